@@ -1,0 +1,89 @@
+// Package tree turns every source into one kind of tree, and reads text and tables from it.
+package tree
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// Kind is the sort of source that a tree was made from.
+type Kind string
+
+// The kinds.
+const (
+	HTML     Kind = "html"
+	JSON     Kind = "json"
+	XML      Kind = "xml"
+	Document Kind = "document" // a PDF, sheet or text file, laid out as HTML headings, paragraphs and tables
+)
+
+// Doc is a parsed source. It is read by one goroutine at a time, and its nodes are never changed.
+type Doc struct {
+	Root *html.Node
+	Kind Kind
+	// Base is what relative links resolve against.
+	Base *url.URL
+	// Origins says where a document's nodes came from. A node inherits what its ancestors have.
+	Origins map[*html.Node]Origin
+	// Doubts are reasons not to trust what a table gives, such as a total that its rows do not add up to.
+	Doubts map[*html.Node]string
+
+	grids    map[*html.Node]*Grid
+	embedded *embedded
+}
+
+// Origin is a place in a document.
+type Origin struct {
+	Sheet string
+	Page  int
+	Cell  string
+}
+
+// OriginOf returns where n stands in the document.
+func (d *Doc) OriginOf(n *html.Node) Origin {
+	var found Origin
+	for ; n != nil && d.Origins != nil; n = n.Parent {
+		origin := d.Origins[n]
+		found = Origin{cmp.Or(found.Sheet, origin.Sheet), cmp.Or(found.Page, origin.Page), cmp.Or(found.Cell, origin.Cell)}
+	}
+	return found
+}
+
+// Resolve makes a link absolute, as a browser would. It reports false for one that leads to no page or file.
+func (d *Doc) Resolve(link string) (string, bool) {
+	link = linkNoise.Replace(strings.TrimSpace(link))
+	if link == "" || link == "#" {
+		return "", false
+	}
+	end := len(link)
+	if i := strings.IndexAny(link, "?#"); i >= 0 {
+		end = i
+	}
+	link = strings.ReplaceAll(link[:end], `\`, "/") + strings.ReplaceAll(link[end:], " ", "%20")
+	ref, err := url.Parse(link)
+	if err != nil {
+		// Browsers take a bare percent sign, and a colon in a relative link's first segment.
+		if ref, err = url.Parse(barePercent.ReplaceAllString(link, "%25$1")); err != nil {
+			if ref, err = url.Parse("./" + link); err != nil || strings.Contains(link, "://") {
+				return "", false
+			}
+		}
+	}
+	switch ref.Scheme {
+	case "javascript", "vbscript", "data", "about":
+		return "", false
+	}
+	if d.Base != nil {
+		ref = d.Base.ResolveReference(ref)
+	}
+	return ref.String(), true
+}
+
+var (
+	linkNoise   = strings.NewReplacer("\n", "", "\r", "", "\t", "")
+	barePercent = regexp.MustCompile(`%([^0-9A-Fa-f]|[0-9A-Fa-f][^0-9A-Fa-f]|[0-9A-Fa-f]?$)`)
+)

@@ -1,0 +1,240 @@
+package tree
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// classify gives each row its kind and section, and the grid its labels.
+func (g *Grid) classify() {
+	for i := range g.Rows {
+		g.Rows[i].Kind = g.kindByShape(&g.Rows[i])
+	}
+	g.findHeader()
+	var section *html.Node
+	var header *Row
+	for i := range g.Rows {
+		row := &g.Rows[i]
+		switch {
+		case row.Kind == HeaderRow:
+			header = row
+		case row.Kind == SectionRow:
+			section = row.Cells[slices.IndexFunc(row.Cells, hasText)]
+		case row.Kind != BodyRow:
+		case header != nil && sameTexts(row, header):
+			row.Kind = HeaderRow
+		case i >= len(g.Rows)-3 && i > 2 && isTotal(row):
+			row.Kind = FooterRow
+		}
+		row.Section = section
+	}
+}
+
+func hasText(cell *html.Node) bool { return cell != nil && !IsBlank(cell) }
+
+func (g *Grid) kindByShape(row *Row) RowKind {
+	filled, own, headers := 0, 0, 0
+	var last *html.Node
+	for _, cell := range row.Cells {
+		if cell == nil {
+			continue
+		}
+		own++
+		if hasText(cell) {
+			filled++
+			last = cell
+			if cell.DataAtom == atom.Th {
+				headers++
+			}
+		}
+	}
+	switch {
+	case filled == 0 && Find(row.Node, atom.A) == nil && Find(row.Node, atom.Img) == nil:
+		return BlankRow
+	case filled == 1 && g.Width > 1 && (own == 1 || spanOf(last, "colspan") > max(1, g.Width/2)):
+		return SectionRow
+	case row.Node.Parent.DataAtom == atom.Thead && !g.allInHead():
+		return HeaderRow
+	case row.Node.Parent.DataAtom == atom.Tfoot:
+		return FooterRow
+	case filled > 0 && headers == filled && (filled > 1 || own == 1):
+		return HeaderRow
+	}
+	return BodyRow
+}
+
+// allInHead reports a table whose author never closed the head.
+func (g *Grid) allInHead() bool {
+	return len(g.Rows) > 3 && g.Rows[len(g.Rows)-1].Node.Parent.DataAtom == atom.Thead
+}
+
+func (g *Grid) findHeader() {
+	first := slices.IndexFunc(g.Rows, func(r Row) bool { return r.Kind == HeaderRow || r.Kind == BodyRow })
+	if first < 0 {
+		return
+	}
+	if g.Rows[first].Kind == BodyRow {
+		marked := slices.IndexFunc(g.Rows[:min(len(g.Rows), first+3)], func(r Row) bool { return r.Kind == HeaderRow })
+		switch {
+		case marked >= 0 && len(g.Rows[marked].Cells) > len(g.Rows[first].Cells):
+			for ; first < marked; first++ {
+				g.Rows[first].Kind = BlankRow // a toolbar or a title in several cells
+			}
+		case g.readsAsHeader(first):
+			g.Rows[first].Kind = HeaderRow
+		default:
+			return
+		}
+	}
+	end := first
+	for end < len(g.Rows) && g.Rows[end].Kind == HeaderRow {
+		end++
+	}
+	if end-first > 5 { // a table made of header cells alone
+		for i := first + 1; i < end; i++ {
+			g.Rows[i].Kind = BodyRow
+		}
+		end = first + 1
+	}
+	g.label(g.Rows[first:end])
+}
+
+func (g *Grid) label(header []Row) {
+	g.Labels = make([]string, g.Width)
+	for r, row := range header {
+		for column, cell := range row.Cells {
+			if cell == nil || r > 0 && header[r-1].Cell(column) == cell {
+				continue
+			}
+			text := headerText(cell)
+			for i := column; i < min(g.Width, column+spanOf(cell, "colspan")); i++ {
+				if g.Labels[i] != text {
+					g.Labels[i] = strings.TrimSpace(g.Labels[i] + " " + text)
+				}
+			}
+		}
+	}
+	seen := map[string]int{}
+	for i, label := range g.Labels {
+		if seen[label]++; label != "" && seen[label] > 1 {
+			g.Labels[i] = label + " (" + strconv.Itoa(seen[label]) + ")"
+		}
+	}
+}
+
+// headerText reads a header cell, without its sort arrows, or else the words that stand for its icon.
+func headerText(cell *html.Node) string {
+	var text string
+	Walk(cell, func(n *html.Node) bool {
+		if text == "" && n.Type == html.ElementNode && n.DataAtom != atom.Select {
+			for _, candidate := range []string{Text(n), Attr(n, "title"), Attr(n, "alt"), Attr(n, "aria-label")} {
+				if text == "" {
+					text = strings.Trim(Collapse(candidate), " ▲▼△▽↑↓⇅↕▴▾")
+				}
+			}
+		}
+		return text == "" && !IsCode(n)
+	})
+	return text
+}
+
+// readsAsHeader judges a first row of plain cells: it is a header when it is short words, and unlike the rows below.
+func (g *Grid) readsAsHeader(first int) bool {
+	row := &g.Rows[first]
+	var below []*Row
+	for i := first + 1; i < len(g.Rows) && len(below) < 12; i++ {
+		if g.Rows[i].Kind == BodyRow {
+			below = append(below, &g.Rows[i])
+		}
+	}
+	filled, unlike, alike := 0, 0, 0
+	for column, cell := range row.Cells {
+		if !hasText(cell) {
+			continue
+		}
+		filled++
+		text, look := Text(cell), lookOf(cell)
+		if len(text) > 80 || Find(cell, atom.Table) != nil || strings.HasSuffix(text, ":") && column == 0 && len(row.Cells) == 2 {
+			return false
+		}
+		others, same := 0, 0
+		for _, other := range below {
+			if under := other.Cell(column); hasText(under) {
+				others++
+				if lookOf(under) == look {
+					same++
+				}
+			}
+		}
+		switch {
+		case others == 0:
+		case 4*same <= others && !look.numeric:
+			unlike++
+		case look.numeric:
+			alike++
+		}
+	}
+	return filled >= 2 && unlike > 0 && alike == 0 || unlike >= 3*alike && unlike >= 3
+}
+
+// cellLook is what tells a header from the values under it.
+type cellLook struct{ numeric, bold, linked, marked bool }
+
+func lookOf(cell *html.Node) cellLook {
+	text := Text(cell)
+	digits := 0
+	for _, r := range text {
+		if unicode.IsDigit(r) {
+			digits++
+		}
+	}
+	style := strings.ToLower(Attr(cell, "class") + Attr(cell.Parent, "class"))
+	return cellLook{
+		numeric: digits > 0 && 8*digits >= len(text),
+		bold:    cell.DataAtom == atom.Th || Find(cell, atom.B) != nil || Find(cell, atom.Strong) != nil,
+		linked:  Find(cell, atom.A) != nil,
+		marked:  strings.Contains(style, "head") || strings.Contains(style, "label"),
+	}
+}
+
+func sameTexts(a, b *Row) bool {
+	return slices.EqualFunc(a.Cells, b.Cells, func(x, y *html.Node) bool {
+		return x == y || x != nil && y != nil && Text(x) == Text(y)
+	})
+}
+
+var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|insgesamt|suma|razem|итого|всего|合计|合計)\s*:?$`)
+
+func isTotal(row *Row) bool {
+	first := slices.IndexFunc(row.Cells, hasText)
+	return first >= 0 && totalLabel.MatchString(Text(row.Cells[first]))
+}
+
+// Fold reduces a label to its letters and digits in lower case, so that spellings of one label compare equal.
+func Fold(label string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' || r == '#' {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, label)
+}
+
+// Heading returns what titles a table: its caption, or else the nearest heading before it.
+func (g *Grid) Heading() string {
+	if caption := Child(g.Table, "caption"); caption != nil {
+		return Text(caption)
+	}
+	for n, steps := Before(g.Table), 0; n != nil && steps < 400; n, steps = Before(n), steps+1 {
+		if HeadingLevel(n) > 0 {
+			return Text(n)
+		}
+	}
+	return ""
+}

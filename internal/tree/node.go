@@ -1,0 +1,126 @@
+package tree
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// Attr returns an attribute's value, or "".
+func Attr(n *html.Node, name string) string {
+	for _, a := range n.Attr {
+		if a.Key == name {
+			return a.Val
+		}
+	}
+	return ""
+}
+
+// Walk visits the span's nodes and their descendants in page order. It goes into a node only when visit returns true.
+func (s Span) Walk(visit func(*html.Node) bool) {
+	for n := s.First; n != nil; n = s.Next(n) {
+		Walk(n, visit)
+	}
+}
+
+// Walk visits n and its descendants in page order. It goes into a node only when visit returns true.
+func Walk(n *html.Node, visit func(*html.Node) bool) {
+	if visit(n) {
+		for c := n.FirstChild; c != nil; c = c.NextSibling {
+			Walk(c, visit)
+		}
+	}
+}
+
+// Find returns the first element with the tag at or below n, or nil.
+func Find(n *html.Node, tag atom.Atom) *html.Node {
+	if n.DataAtom == tag {
+		return n
+	}
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		if found := Find(c, tag); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// Enclosing returns the nearest ancestor of n with the tag, or nil.
+func Enclosing(n *html.Node, tag atom.Atom) *html.Node {
+	for n = n.Parent; n != nil && n.DataAtom != tag; n = n.Parent {
+	}
+	return n
+}
+
+// Contains reports whether inner is outer or stands within it.
+func Contains(outer, inner *html.Node) bool {
+	for ; inner != nil && inner != outer; inner = inner.Parent {
+	}
+	return inner != nil
+}
+
+// Before returns the node that starts before n in page order, or nil.
+func Before(n *html.Node) *html.Node {
+	if n.PrevSibling == nil {
+		return n.Parent
+	}
+	for n = n.PrevSibling; n.LastChild != nil; n = n.LastChild {
+	}
+	return n
+}
+
+// Title returns the page's title.
+func (d *Doc) Title() string {
+	if title := Find(d.Root, atom.Title); title != nil && title.Namespace == "" {
+		return Text(title)
+	}
+	return ""
+}
+
+// Pather writes the paths of nodes. It remembers positions, so that the paths of a long table take linear time.
+type Pather struct{ positions map[*html.Node]int }
+
+// Path returns a CSS selector for an HTML node, and a path of keys for a data node.
+func (p *Pather) Path(n *html.Node) string {
+	if n.Type == html.TextNode {
+		n = n.Parent
+	}
+	separator, open, shut := " > ", ":nth-of-type(", ")"
+	if IsData(n) {
+		separator, open, shut = "/", "[", "]"
+	}
+	var steps []string
+	for ; n != nil && n.Type == html.ElementNode; n = n.Parent {
+		step := n.Data
+		if position := p.position(n); position > 0 {
+			step += open + strconv.Itoa(position) + shut
+		}
+		steps = append(steps, step)
+	}
+	slices.Reverse(steps)
+	return strings.Join(steps, separator)
+}
+
+// position counts from 1 among the siblings with n's tag, and is 0 when there is no other.
+func (p *Pather) position(n *html.Node) int {
+	if position, known := p.positions[n]; known || n.Parent == nil {
+		return position
+	}
+	if p.positions == nil {
+		p.positions = map[*html.Node]int{}
+	}
+	count := 0
+	for c := n.Parent.FirstChild; c != nil; c = c.NextSibling {
+		if c.Type == html.ElementNode && c.Data == n.Data {
+			count++
+			p.positions[c] = count
+		}
+	}
+	if count == 1 {
+		p.positions[n] = 0
+	}
+	return p.positions[n]
+}

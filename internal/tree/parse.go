@@ -1,0 +1,54 @@
+package tree
+
+import (
+	"bytes"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/page"
+)
+
+// Parse reads a page of HTML, JSON or XML. It goes by the content, since servers mislabel.
+func Parse(p *page.Page) (*Doc, error) {
+	contentType := p.Header.Get("Content-Type")
+	doc := &Doc{}
+	doc.Base, _ = url.Parse(p.FinalURL) // without a base, links stay as they are
+	if looksLikeXML(p.Body, contentType) {
+		root, err := parseXML(p.Body, contentType)
+		doc.Root, doc.Kind = root, XML
+		return doc, err
+	}
+	text, err := Decode(p.Body, contentType)
+	if err != nil {
+		return nil, err
+	}
+	if payload, ok := jsonPayload(text); ok {
+		root, err := ParseJSON(payload)
+		if err == nil || payload[0] == '{' || strings.Contains(contentType, "json") {
+			doc.Root, doc.Kind = root, JSON
+			return doc, err
+		}
+	}
+	return ParseHTML(text, doc.Base)
+}
+
+// ParseHTML reads HTML that is already UTF-8.
+func ParseHTML(text []byte, base *url.URL) (*Doc, error) {
+	root, err := html.Parse(bytes.NewReader(text))
+	if err != nil {
+		return nil, fmt.Errorf("parse HTML: %w", err)
+	}
+	doc := &Doc{Root: root, Kind: HTML, Base: base}
+	if head := Find(root, atom.Head); head != nil {
+		if tag := Find(head, atom.Base); tag != nil {
+			if link, ok := doc.Resolve(Attr(tag, "href")); ok {
+				doc.Base, _ = url.Parse(link) // Resolve has parsed it already
+			}
+		}
+	}
+	return doc, nil
+}

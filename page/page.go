@@ -1,0 +1,42 @@
+// Package page holds what was fetched, what to fetch, and the Driver that gets from one to the other.
+package page
+
+import (
+	"context"
+	"net/http"
+	"time"
+)
+
+// Driver fetches pages. A reply with an error status is a Page; a page that never arrived is a *Blocked error.
+type Driver interface {
+	Fetch(ctx context.Context, req Request) (*Page, error)
+}
+
+// Request says what to fetch.
+type Request struct {
+	URL    string
+	Method string // GET when empty
+	Header http.Header
+	Body   []byte
+	// Trusted is the host (with its port) that the user typed. It alone may be a private address.
+	// A request for a link that a page names inherits the Trusted of that page's request.
+	Trusted string
+	// Timeout replaces the driver's own limit for one page.
+	Timeout time.Duration
+}
+
+// Page is one fetched page or file.
+type Page struct {
+	// URL is the address that was asked for, or a file's absolute path as a file: URL.
+	URL string
+	// FinalURL is the address after redirects. Links resolve against it.
+	FinalURL string
+	// Status is the HTTP status, and 200 for a file.
+	Status int
+	Header http.Header
+	// Body is decompressed, but still in the page's own character set.
+	Body      []byte
+	FetchedAt time.Time
+	// Rendered says that Body is what a browser made of the page.
+	Rendered bool
+}
