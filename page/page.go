@@ -3,6 +3,7 @@ package page
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"time"
 )
@@ -23,6 +24,9 @@ type Request struct {
 	Trusted string
 	// Timeout replaces the driver's own limit for one page.
 	Timeout time.Duration
+	// Driver names the driver to use. Empty is Auto.
+	Driver string
+	Render Render
 }
 
 // Page is one fetched page or file.
@@ -39,4 +43,10 @@ type Page struct {
 	FetchedAt time.Time
 	// Rendered says that Body is what a browser made of the page.
 	Rendered bool
+	// Calls, EvalResults, Screenshot (a PNG), PDF and Observed are there when the request's Render asked for them.
+	Calls       []Call
+	EvalResults []json.RawMessage
+	Screenshot  []byte
+	PDF         []byte
+	Observed    *Observation
 }
