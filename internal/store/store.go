@@ -1,0 +1,117 @@
+// Package store keeps recipes, their evidence and their memory in SQLite or PostgreSQL. One text of each query
+// serves both, and any number of processes may share a database.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite" // registers the driver
+)
+
+// ErrNotFound says that the store holds nothing by that id.
+var ErrNotFound = errors.New("not found")
+
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	db *sql.DB
+	// file is the SQLite file, and empty for PostgreSQL.
+	file string
+}
+
+// Open opens a SQLite file or a postgres:// URL, and brings its tables up to date.
+func Open(ctx context.Context, location string) (*Store, error) {
+	open, name := openSQLite, location
+	if scheme, _, isURL := strings.Cut(location, "://"); isURL {
+		if scheme != "postgres" && scheme != "postgresql" {
+			return nil, fmt.Errorf("database: %s:// is not supported; give a SQLite path or a postgres:// URL", scheme)
+		}
+		open, name = openPostgres, "on PostgreSQL" // the URL may hold a password
+	}
+	s, err := open(location)
+	if err != nil {
+		return nil, fmt.Errorf("database %s: %w", name, err)
+	}
+	if err := s.migrate(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("database %s: %w", name, err), s.Close())
+	}
+	return s, nil
+}
+
+func openSQLite(path string) (*Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, errors.New("is a folder; give a file's path")
+	}
+	// A transaction takes the write lock at once: one that upgrades later fails without waiting for its turn.
+	settings := url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": {"busy_timeout(60000)", "foreign_keys(1)", "synchronous(NORMAL)"},
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	return &Store{db: pooled(db), file: path}, nil
+}
+
+func openPostgres(address string) (*Store, error) {
+	config, err := pgx.ParseConfig(address)
+	if err != nil {
+		return nil, errors.New("the URL does not parse; its form is postgres://user:password@host:port/name")
+	}
+	return &Store{db: pooled(stdlib.OpenDB(*config))}, nil
+}
+
+func pooled(db *sql.DB) *sql.DB {
+	const connections = 8
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Tx is a transaction. Everything that changes the store is one of its methods.
+type Tx struct {
+	tx *sql.Tx
+}
+
+// Write runs change in one transaction, which is committed unless change fails.
+func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("write to the database: %w", err)
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	if err := change(&Tx{tx}); err != nil {
+		return err
+	}
+	if err := tx.Commit(); err != nil {
+		return fmt.Errorf("write to the database: %w", err)
+	}
+	return nil
+}
+
+func (t *Tx) exec(ctx context.Context, query string, args ...any) error {
+	if _, err := t.tx.ExecContext(ctx, query, args...); err != nil {
+		return fmt.Errorf("write to the database: %w", err)
+	}
+	return nil
+}
