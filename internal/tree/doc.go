@@ -2,7 +2,6 @@
 package tree
 
 import (
-	"cmp"
 	"net/url"
 	"regexp"
 	"strings"
@@ -27,30 +26,13 @@ type Doc struct {
 	Kind Kind
 	// Base is what relative links resolve against.
 	Base *url.URL
-	// Origins says where a document's nodes came from. A node inherits what its ancestors have.
+	// Origins says where a document's nodes came from. Read it through OriginOf.
 	Origins map[*html.Node]Origin
 	// Doubts are reasons not to trust what a table gives, such as a total that its rows do not add up to.
 	Doubts map[*html.Node]string
 
 	grids    map[*html.Node]*Grid
 	embedded *embedded
-}
-
-// Origin is a place in a document.
-type Origin struct {
-	Sheet string
-	Page  int
-	Cell  string
-}
-
-// OriginOf returns where n stands in the document.
-func (d *Doc) OriginOf(n *html.Node) Origin {
-	var found Origin
-	for ; n != nil && d.Origins != nil; n = n.Parent {
-		origin := d.Origins[n]
-		found = Origin{cmp.Or(found.Sheet, origin.Sheet), cmp.Or(found.Page, origin.Page), cmp.Or(found.Cell, origin.Cell)}
-	}
-	return found
 }
 
 // Resolve makes a link absolute, as a browser would. It reports false for one that leads to no page or file.

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// maxColumns bounds what spans can make of a few bytes.
-const maxColumns = 1000
+// MaxColumns bounds what spans can make of a few bytes.
+const MaxColumns = 1000
 
 // RowKind says what a table row is for.
 type RowKind int
@@ -142,7 +142,7 @@ func (g *Grid) layOut(group *html.Node) {
 			for column < len(above) && above[column].rows > 0 {
 				column++
 			}
-			if column >= maxColumns {
+			if column >= MaxColumns {
 				break
 			}
 			across := spanOf(cell, "colspan")
@@ -182,7 +182,7 @@ func spanOf(cell *html.Node, name string) int {
 	case err != nil || span < 0 || span == 0 && name == "colspan":
 		return 1
 	case name == "colspan":
-		return min(span, maxColumns)
+		return min(span, MaxColumns)
 	case span == 0: // to the end of the group
 		return 1 << 30
 	}

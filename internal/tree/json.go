@@ -33,8 +33,11 @@ func IsData(n *html.Node) bool { return n.Namespace == dataNamespace }
 // InList reports whether a data element is an item of a JSON array.
 func InList(n *html.Node) bool { return Attr(n, listMark) != "" }
 
-// IsNumber reports whether a data element is a JSON number, whose decimal mark is always a point.
-func IsNumber(n *html.Node) bool { return IsData(n) && Attr(n, numberMark) != "" }
+// IsNumber reports whether an element is a JSON number or a sheet's number cell, whose decimal mark is always a point.
+func IsNumber(n *html.Node) bool { return Attr(n, numberMark) != "" }
+
+// NumberMark returns the attribute that IsNumber looks for.
+func NumberMark() html.Attribute { return html.Attribute{Key: numberMark, Val: "true"} }
 
 // HasEmptyList reports whether a data element holds an empty array under the key.
 func HasEmptyList(n *html.Node, key string) bool {
@@ -47,6 +50,16 @@ func HasEmptyList(n *html.Node, key string) bool {
 }
 
 var jsonGuard = regexp.MustCompile(`^(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);|(?:/\*\*/ ?)?[\w$.]{1,80}\()\s*`)
+
+// IsJSON reports whether a body opens as JSON does.
+func IsJSON(body []byte) bool {
+	payload, ok := jsonPayload(body)
+	if !ok {
+		return false
+	}
+	next := bytes.TrimSpace(payload[1:])
+	return len(next) > 0 && (bytes.ContainsAny(next[:1], `"{[]}`) || payload[0] == '[' && payload[len(payload)-1] == ']')
+}
 
 // jsonPayload returns the JSON in a body, without a guard prefix or a JSONP call around it.
 func jsonPayload(text []byte) ([]byte, bool) {
