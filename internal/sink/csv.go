@@ -1,0 +1,66 @@
+package sink
+
+import (
+	"bufio"
+	"encoding/csv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/reweave/reweave/schema"
+)
+
+type csvSheet struct {
+	out   *bufio.Writer
+	csv   *csv.Writer
+	cells []string
+}
+
+// newCSVSheet returns a sheet that has no buffer but out: csv.NewWriter adopts a bufio.Writer.
+func newCSVSheet(out *bufio.Writer) *csvSheet { return &csvSheet{out: out, csv: csv.NewWriter(out)} }
+
+func (c *csvSheet) begin(columns []schema.Field) error {
+	if len(columns) == 0 {
+		return nil
+	}
+	c.cells = make([]string, len(columns))
+	return c.row(namesOf(columns))
+}
+
+func namesOf(columns []schema.Field) []any {
+	names := make([]any, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+func (c *csvSheet) row(values []any) error {
+	for i, value := range values {
+		c.cells[i] = withoutControls(textOf(value))
+		if _, isText := value.(string); isText && looksLikeFormula(c.cells[i]) {
+			c.cells[i] = "'" + c.cells[i]
+		}
+	}
+	if len(c.cells) == 1 && c.cells[0] == "" {
+		_, err := c.out.WriteString("\"\"\n") // readers skip an empty line
+		return err
+	}
+	return c.csv.Write(c.cells)
+}
+
+// looksLikeFormula reports whether a spreadsheet would compute text. A signed number and a lone dash are harmless.
+func looksLikeFormula(text string) bool {
+	text = strings.TrimLeftFunc(text, unicode.IsSpace)
+	first, width := utf8.DecodeRuneInString(text)
+	switch first {
+	case '=', '@', '＝', '＠':
+		return true
+	case '+', '-', '＋', '－':
+		return strings.Trim(text[width:], "0123456789.,%$€£ ") != ""
+	}
+	return false
+}
+
+func (*csvSheet) end() error { return nil }
+func (*csvSheet) release()   {}
