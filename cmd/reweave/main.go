@@ -1,0 +1,10 @@
+// Command reweave turns pages and documents into typed records.
+package main
+
+import (
+	"os"
+
+	"github.com/reweave/reweave/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

@@ -1,0 +1,83 @@
+package reweave
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/reweave/reweave/internal/document"
+	"github.com/reweave/reweave/internal/store"
+	"github.com/reweave/reweave/internal/web"
+)
+
+// Engine does everything that reweave can do. It is safe for concurrent use.
+type Engine struct {
+	options Options
+	web     *web.Client
+	parser  *document.Parser
+
+	mu     sync.Mutex
+	opened *state
+	closed bool
+}
+
+// state is the part of an Engine that needs the database.
+type state struct {
+	store *store.Store
+}
+
+// New returns an Engine. It starts nothing until it is needed.
+func New(options Options) (*Engine, error) {
+	if err := options.validate(); err != nil {
+		return nil, invalid(err)
+	}
+	options.Concurrency = cmp.Or(options.Concurrency, DefaultConcurrency)
+	client, err := web.New(options.HTTP.forClient())
+	if err != nil {
+		return nil, invalid(err)
+	}
+	parser := &document.Parser{MaxPages: options.MaxPDFPages, MaxUnpacked: options.MaxUnpacked}
+	return &Engine{options: options, web: client, parser: parser}, nil
+}
+
+// state opens the database on first use, so that work which needs none leaves none behind.
+func (e *Engine) state(ctx context.Context) (*state, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		return nil, ErrClosed
+	}
+	if e.opened != nil {
+		return e.opened, nil
+	}
+	location := e.options.DB
+	if location == "" {
+		var err error
+		if location, err = DefaultDB(); err != nil {
+			return nil, err
+		}
+	}
+	s, err := store.Open(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	e.opened = &state{store: s}
+	return e.opened, nil
+}
+
+// Close saves what is still in memory, and frees all that the Engine holds.
+func (e *Engine) Close() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		return nil
+	}
+	e.closed = true
+	e.web.Close()
+	err := e.parser.Close()
+	if e.opened != nil {
+		err = errors.Join(err, e.opened.store.Close())
+	}
+	return err
+}

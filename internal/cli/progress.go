@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+)
+
+// progress keeps a bar on a terminal's last line. Anywhere else it only counts.
+type progress struct {
+	out     io.Writer
+	started time.Time
+	// total is how many pages there are, and done how many have had their step.
+	total, done int
+
+	mu      sync.Mutex
+	drawn   bool
+	stopped bool
+	ticker  *time.Timer
+}
+
+const redrawEvery = 250 * time.Millisecond
+
+func startProgress(out io.Writer, total int, visible bool) *progress {
+	p := &progress{out: out, total: total, started: time.Now()}
+	if visible {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.ticker = time.AfterFunc(2*redrawEvery, p.draw) // a quick run shows no bar at all
+	}
+	return p
+}
+
+// step counts a page, and lets tell print about it.
+func (p *progress) step(tell func()) {
+	_ = p.aside(func() error { p.done++; tell(); return nil })
+}
+
+// aside takes the bar away while write prints.
+func (p *progress) aside(write func() error) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.erase()
+	return write()
+}
+
+func (p *progress) stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.erase()
+	p.stopped = true
+}
+
+func (p *progress) erase() {
+	if p.drawn {
+		_, _ = io.WriteString(p.out, "\r\x1b[K")
+		p.drawn = false
+	}
+}
+
+func (p *progress) draw() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stopped {
+		return
+	}
+	line := []rune(p.line(time.Since(p.started)))
+	if width := widthOf(p.out); width > 0 {
+		line = line[:min(len(line), width-1)] // a line that wraps cannot be erased
+	}
+	_, _ = io.WriteString(p.out, "\r\x1b[K"+string(line))
+	p.drawn = true
+	p.ticker.Reset(redrawEvery)
+}
+
+func (p *progress) line(elapsed time.Duration) string {
+	if p.total <= 1 || p.done == 0 {
+		return fmt.Sprintf("working… %s", elapsed.Round(time.Second))
+	}
+	rate := float64(p.done) / elapsed.Seconds()
+	if p.done >= p.total {
+		return fmt.Sprintf("%d pages, %.1f/s", p.done, rate)
+	}
+	const barWidth = 24
+	filled := barWidth * p.done / p.total
+	left := time.Duration(float64(p.total-p.done) / rate * float64(time.Second))
+	return fmt.Sprintf("%s%s %d/%d pages, %.1f/s, %s left",
+		strings.Repeat("█", filled), strings.Repeat("░", barWidth-filled), p.done, p.total, rate, left.Round(time.Second))
+}
