@@ -1,0 +1,256 @@
+package read
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/schema"
+)
+
+// removeClutter takes out what sites put in and around an article, as far as its markup says so. Nothing that
+// holds much of the page's prose goes, whatever it is called.
+func removeClutter(body *html.Node) {
+	all := measure(body)
+	var visit func(*html.Node)
+	visit = func(parent *html.Node) {
+		for _, n := range slices.Collect(parent.ChildNodes()) {
+			switch {
+			case n.Type != html.ElementNode || n.DataAtom == atom.Pre || n.DataAtom == atom.Code:
+			case isComments(n) && tree.Find(n, atom.H1) == nil && all[body].prose-all[n].prose > 5*proseRun:
+				parent.RemoveChild(n)
+			case 5*all[n].prose > 2*all[body].prose && all[n].prose > 4*proseRun:
+				visit(n)
+			case wrapsQuotation(n, all):
+				// As a div, its links and a name such as "social-embed" would count against it.
+				rename(n, atom.Figure)
+				n.Attr = nil
+				visit(n)
+			case isIllustration(n):
+				leaveImages(n)
+			case isClutter(n):
+				parent.RemoveChild(n)
+			default:
+				visit(n)
+			}
+		}
+	}
+	visit(body)
+}
+
+func isComments(n *html.Node) bool {
+	return hasNameWord(n, func(word string) bool { return word == "comments" || word == "commentlist" || word == "disqus" })
+}
+
+// wrapsQuotation tells a mere wrapper around a quotation, a table or code, which belongs to the article.
+func wrapsQuotation(n *html.Node, all sizes) bool {
+	own := all[n]
+	if n.DataAtom != atom.Div || own.text == 0 || own.mostlyLinks() && own.links > 5 || hasNameWord(n, namesClutter) {
+		return false
+	}
+	for inner := n.FirstChild; inner != nil; {
+		switch {
+		case all[inner].text != own.text:
+			inner = inner.NextSibling
+		case inner.DataAtom == atom.Blockquote || inner.DataAtom == atom.Pre || inner.DataAtom == atom.Table && tree.Find(inner, atom.Th) != nil:
+			return true
+		default:
+			inner = inner.FirstChild
+		}
+	}
+	return false
+}
+
+func isIllustration(n *html.Node) bool {
+	if n.DataAtom == atom.Figure {
+		return tree.Find(n, atom.Table) == nil && tree.Find(n, atom.Pre) == nil && tree.Find(n, atom.Blockquote) == nil
+	}
+	return n.DataAtom == atom.Figcaption || n.DataAtom != atom.Img && hasNameWord(n, func(word string) bool {
+		switch word {
+		case "caption", "credit", "credits", "gallery", "slideshow", "carousel", "figcaption":
+			return true
+		}
+		return false
+	})
+}
+
+// leaveImages strips a figure down to its images. The caption becomes the first one's title, out of the text's way.
+func leaveImages(figure *html.Node) {
+	caption := tree.Text(figure)
+	for _, image := range slices.Collect(figure.Descendants()) {
+		if image.DataAtom != atom.Img {
+			continue
+		}
+		if tree.Attr(image, "title") == "" && caption != "" && len(caption) < longestRepeat {
+			image.Attr = append(image.Attr, html.Attribute{Key: "title", Val: caption})
+		}
+		caption = ""
+		image.Parent.RemoveChild(image)
+		figure.Parent.InsertBefore(element(atom.P, image), figure)
+	}
+	figure.Parent.RemoveChild(figure)
+}
+
+func isClutter(n *html.Node) bool {
+	switch tree.Attr(n, "itemprop") {
+	case "author", "datePublished", "dateModified", "publisher":
+		return !inSentence(n)
+	}
+	switch n.DataAtom {
+	case atom.Aside, atom.Button, atom.Footer:
+		return tree.Enclosing(n, atom.Blockquote) == nil
+	case atom.Td, atom.Th, atom.Tr:
+		return false
+	}
+	return hasNameWord(n, namesClutter) && (tree.IsBlock(n) || !inSentence(n)) && !namedAfterHeading(n)
+}
+
+func namesClutter(word string) bool {
+	switch word {
+	case "newsletter", "newsletters", "subscribe", "subscription", "signup", "promo", "cta", "paywall",
+		"related", "recommended", "recommendations", "recirc", "recirculation", "trending", "popular", "outbrain", "taboola",
+		"share", "sharing", "sharedaddy", "toolbar", "tools", "print",
+		"byline", "author", "bio", "timestamp", "date", "published", "postmeta", "meta", "tags", "breadcrumb", "breadcrumbs",
+		"ad", "ads", "advert", "advertisement", "advertising", "sponsor", "sponsored", "nocontent",
+		"cookie", "cookies", "consent", "gdpr", "modal", "popup", "tooltip", "disclaimer", "copyright":
+		return true
+	}
+	return false
+}
+
+// namedAfterHeading tells a section whose id was made from its heading, as in manuals: "date-formats".
+func namedAfterHeading(n *html.Node) bool {
+	id := tree.Fold(tree.Attr(n, "id"))
+	heading := n
+	if tree.HeadingLevel(n) == 0 {
+		for heading = n.FirstChild; heading != nil && tree.IsBlank(heading); heading = heading.NextSibling {
+		}
+	}
+	return id != "" && heading != nil && tree.HeadingLevel(heading) > 0 && strings.Contains(tree.Fold(tree.Text(heading)), id)
+}
+
+// inSentence reports whether an inline element has words beside it.
+func inSentence(n *html.Node) bool {
+	for ; n.Parent != nil && !tree.IsBlock(n); n = n.Parent {
+		for _, beside := range [...]*html.Node{n.PrevSibling, n.NextSibling} {
+			if beside != nil && beside.Type == html.TextNode && length(beside.Data) > 3 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// trimArticle takes out the clutter that only its words and its place give away: teasers among the paragraphs,
+// the title and dates before them, and appeals after them.
+func trimArticle(article *html.Node, title string) {
+	all := measure(article)
+	blocks := textBlocks(article, all)
+	isProse := func(n *html.Node) bool {
+		return all[n].prose > 0 && !all[n].mostlyLinks() && tree.HeadingLevel(n) == 0 && !isDateline(n, all[n]) && !isAppeal(n, all[n])
+	}
+	first, last := slices.IndexFunc(blocks, isProse), len(blocks)-1
+	if first < 0 {
+		return
+	}
+	for !isProse(blocks[last]) {
+		last--
+	}
+	trailing := true // nothing that stays follows
+	for i, n := range slices.Backward(blocks) {
+		text := tree.Text(n)
+		unwanted := isTeaser(n, text, all[n]) || all[n].text < 30 && patterns().filler.MatchString(text)
+		switch {
+		case isStructure(n) && !all[n].mostlyLinks():
+		case i < first:
+			unwanted = unwanted || tree.Fold(text) == tree.Fold(title) || isDateline(n, all[n]) || leadsAway(n, all[n]) ||
+				n.DataAtom == atom.H1 || all[n].text < 30 && tree.HeadingLevel(n) == 0 && n.DataAtom != atom.P
+		case i > last:
+			unwanted = unwanted || isAppeal(n, all[n]) || leadsAway(n, all[n]) || trailing && tree.HeadingLevel(n) > 0
+		}
+		if trailing = trailing && unwanted; unwanted {
+			n.Parent.RemoveChild(n)
+		}
+	}
+}
+
+// isStructure tells the blocks that are judged whole.
+func isStructure(n *html.Node) bool {
+	switch n.DataAtom {
+	case atom.Ul, atom.Ol, atom.Dl, atom.Table, atom.Pre, atom.Blockquote:
+		return true
+	}
+	return false
+}
+
+// textBlocks lists the paragraphs, headings and structures in page order.
+func textBlocks(root *html.Node, all sizes) []*html.Node {
+	var blocks []*html.Node
+	tree.Walk(root, func(n *html.Node) bool {
+		if all[n].text == 0 {
+			return false
+		}
+		if n == root || !tree.IsBlock(n) {
+			return true
+		}
+		for inner := range n.Descendants() {
+			if !isStructure(n) && tree.IsBlock(inner) && all[inner].text > 0 {
+				return true
+			}
+		}
+		blocks = append(blocks, n)
+		return false
+	})
+	return blocks
+}
+
+// leadsAway tells a block of links to other pages. Links to files are kept: they are often what a page is for.
+func leadsAway(n *html.Node, own size) bool {
+	link := tree.Find(n, atom.A)
+	return 10*own.linked >= 7*own.text && link != nil && leadsToPage(tree.Attr(link, "href"))
+}
+
+// isTeaser tells a pointer to another story: "Related: …", or a link in capitals.
+func isTeaser(n *html.Node, text string, own size) bool {
+	if own.links == 0 || own.text > 250 || isStructure(n) {
+		return false
+	}
+	return own.mostlyLinks() && patterns().teaser.MatchString(text) ||
+		leadsAway(n, own) && own.text > 20 && text == strings.ToUpper(text) && text != strings.ToLower(text)
+}
+
+// isDateline tells a line that only says when or by whom.
+func isDateline(n *html.Node, own size) bool {
+	if own.text > 110 {
+		return false
+	}
+	text := tree.Text(n)
+	last, _ := utf8.DecodeLastRuneInString(text)
+	isSentence := strings.ContainsRune(".!?:。", last) && !strings.HasSuffix(text, ".m.")
+	return !isSentence && (patterns().dateline.MatchString(text) || len(schema.FindDates(text)) > 0)
+}
+
+func isAppeal(n *html.Node, own size) bool {
+	return own.text < 300 && !isStructure(n) && patterns().appeal.MatchString(tree.Text(n))
+}
+
+type clutterPatterns struct{ filler, teaser, dateline, appeal *regexp.Regexp }
+
+var patterns = sync.OnceValue(func() clutterPatterns {
+	return clutterPatterns{
+		filler: regexp.MustCompile(`(?i)^\W*(?:ads?|advert|advertisements?|sponsored|anzeige|werbung|publicidade?|publicité|pubblicità|iklan|реклама|广告|` +
+			`(?:story |article )?continue[sd]?(?: reading)? below.*|(?:\d+ )?comments?|related(?: \w+)?|share(?: this.*)?|loading|(?:image |photo )?\d+ of \d+)\W*$`),
+		teaser: regexp.MustCompile(`(?i)^\W*(?:(?:related|read|see|also|more|watch|don.t miss|recommended|next|previous)[\w ]{0,16}[:|»>]|` +
+			`also on|(?:lesen sie|lies) auch|(?:à )?lire aussi|le[ae] también|(?:leia|veja) (?:também|mais)|leggi anche|baca juga|читайте также|相关阅读)`),
+		dateline: regexp.MustCompile(`(?i)^(?:by|von|par|por|published|updated|posted|last (?:updated|modified))\b|\bmin(?:ute)?s? read\b`),
+		appeal: regexp.MustCompile(`(?i)\b(?:subscribe (?:to|now|here|today)|get a subscription|sign up (?:for|to|here)|our \w* ?newsletters?|click(?:ing)? here|` +
+			`follow (?:us|him|her|me|[\w.]+ on (?:twitter|facebook|instagram))|like us on|share (?:it with a friend|this (?:story|article|post))|affiliate (?:links?|commissions?)|` +
+			`uses cookies|your inbox|(?:can|may) be reached at|got a (?:news )?tip|in the comments)\b|^(?:filed under|tags|tagged|topics|posted in|write to)\b|^©`),
+	}
+})
