@@ -94,7 +94,7 @@ func onlyNumber(text string) (number, bool) {
 	if n.Start == 0 && n.End == len(text) {
 		return n, true
 	}
-	if n.inCode(text) || n.hasVulgarFraction(text) {
+	if n.inCode(text) || n.hasVulgarFraction(text) || n.hasTrailingMinus(text) {
 		return n, false
 	}
 	n.negative = n.negative || n.isAccountingLoss(text)
@@ -121,6 +121,11 @@ func (n number) inCode(text string) bool {
 func (n number) hasVulgarFraction(text string) bool {
 	r, _ := runeAt(text, skipSpace(text, n.End))
 	return r >= '¼' && r <= '¾' || r >= '⅐' && r <= '⅞'
+}
+
+// hasTrailingMinus spots "12.50-", which is a debit in a ledger and an open range in a shop.
+func (n number) hasTrailingMinus(text string) bool {
+	return n.mark >= 0 && strings.TrimSpace(text[n.End:]) == "-" && text[n.End] == '-'
 }
 
 // isAccountingLoss spots ($1,200), $(1,200) and (12.50). A bare (12) is usually a count.

@@ -107,13 +107,18 @@ func (n *number) readBody(text string, start int) {
 	}
 	switch mark := decimalOfSeparator(grouping); {
 	case mark == "":
-	case groups == 1:
+	case groups == 1 && (mark != Point || !hasDashFraction(text[end:])):
 		n.mark, n.shows, n.unsure = first.end, mark, true
 	case mark == Point:
 		n.shows = Comma
 	default:
 		n.shows = Point
 	}
+}
+
+// hasDashFraction reports whether rest starts with the ",-" that stands for ",00" in a price.
+func hasDashFraction(rest string) bool {
+	return strings.HasPrefix(rest, ",-") || strings.HasPrefix(rest, ",–")
 }
 
 // groupsAfter reads the groups of thousands that follow a number's first digits.

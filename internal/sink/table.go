@@ -115,7 +115,8 @@ func (t *terminalTable) explain(result *record.Result) error {
 		for _, cell := range row {
 			var place record.Place
 			if j := slices.IndexFunc(places, func(p record.Place) bool { return p.Field == cell.Name }); j >= 0 {
-				place, places = places[j], slices.Delete(places, j, j+1)
+				place = places[j]
+				places = slices.Delete(places, j, j+1)
 			}
 			rows = append(rows, displayed([]any{cell.Name, cell.Value, place.Raw, placeText(place)}))
 		}
