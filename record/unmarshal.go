@@ -15,7 +15,8 @@ import (
 // UnmarshalJSON reads an object and keeps the order of its keys. JSON does not say whether 3 is an int or a float,
 // or what an empty list would hold: they become int64 and []string, and Typed corrects that.
 func (r *Record) UnmarshalJSON(data []byte) error {
-	value, err := readValue(jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true)))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	value, err := readValue(decoder)
 	if err != nil {
 		return fmt.Errorf("read record: %w", err)
 	}
@@ -52,7 +53,8 @@ func readValue(decoder *jsontext.Decoder) (any, error) {
 }
 
 func readObject(decoder *jsontext.Decoder) (Record, error) {
-	record := Record{}
+	const usualFields = 8
+	record := make(Record, 0, usualFields)
 	for {
 		key, err := decoder.ReadToken()
 		if err != nil || key.Kind() == '}' {

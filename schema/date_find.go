@@ -295,7 +295,8 @@ func nameThenDay(text string, start int, day digits) (date, bool) {
 	nameEnd := skipOneBack(text, skipSpaceBack(text, start), dateSeparators+",")
 	month, length := monthEnding(wordBefore(text, nameEnd))
 	d := date{Match: Match{nameEnd - length, year.end}, year: year.value, month: month, day: day.value}
+	separator, _ := dateSeparatorAt(text, end)
 	// Without a comma, "July 12-14" and "July 12/14" are days, not a day and a year.
-	isRange := year.count == 2 && text[start-min(start, 1)] == ' ' && skipOne(text, end, dateSeparators) > end
+	isRange := year.count == 2 && skipSpaceBack(text, start) < start && separator != 0
 	return d, month > 0 && !isRange
 }

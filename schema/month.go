@@ -15,7 +15,7 @@ import (
 var monthsByName = sync.OnceValue(func() map[string]int {
 	months := map[string]int{
 		"sept": 9, "janner": 1, "jaenner": 1, "feber": 2, "febr": 2, "maerz": 3, "mrz": 3, "mrt": 3, "fev": 2,
-		"setiembre": 9, "juill": 7, "сент": 9, "нояб": 11, "февр": 2,
+		"setiembre": 9, "juill": 7, "aou": 8, "noi": 11, "сент": 9, "нояб": 11, "февр": 2,
 	}
 	// Where two languages give a name to different months, the earlier one holds.
 	for _, locale := range []monday.Locale{

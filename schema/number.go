@@ -114,7 +114,7 @@ func (n number) inCode(text string) bool {
 	if word == "" || isCurrencyCode(word) || word == "R" && n.mark >= 0 {
 		return false
 	}
-	return !strings.ContainsFunc(word, unicode.IsLower) || end == n.Start && wordAt(text, n.End) != ""
+	return !strings.ContainsFunc(word, unicode.IsLower) || end == n.Start && wordAt(text, n.body.End) != ""
 }
 
 // hasVulgarFraction spots "1½", which is not 1.
@@ -128,7 +128,7 @@ func (n number) hasTrailingMinus(text string) bool {
 	return n.mark >= 0 && strings.TrimSpace(text[n.End:]) == "-" && text[n.End] == '-'
 }
 
-// isAccountingLoss spots ($1,200), $(1,200) and (12.50). A bare (12) is usually a count.
+// isAccountingLoss spots ($1,200), $(1,200) and (12.50). A bare (12) is usually a count, and (1.5%) a share.
 func (n number) isAccountingLoss(text string) bool {
 	before, after := strings.TrimSpace(text[:n.Start]), strings.TrimSpace(text[n.End:])
 	if !strings.Contains(before, "(") || !strings.Contains(after, ")") {
@@ -139,7 +139,7 @@ func (n number) isAccountingLoss(text string) bool {
 		switch {
 		case unicode.Is(unicode.Sc, r):
 			money = true
-		case r != '(' && r != ')' && r != '%' && !unicode.IsSpace(r):
+		case r != '(' && r != ')' && !unicode.IsSpace(r):
 			return false
 		}
 	}

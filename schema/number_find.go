@@ -246,7 +246,9 @@ func (n *number) readMultiplier(text string) {
 		if start > n.End && (after == '-' || after == '.' && wordAt(text, end+1) != "" || after == '&') {
 			return // 3 K-cups, 2 M.Sc., 4 M&Ms
 		}
-		power = letterPower(word, start == n.End, money || unicode.Is(unicode.Sc, after))
+		// 1.2B and 7B are amounts, but suite 1300B is none.
+		compact := start == n.End && digitsAt(text, n.body.Start).count <= 3
+		power = letterPower(word, compact, money || unicode.Is(unicode.Sc, after))
 	}
 	if power > 0 {
 		n.power, n.End = power, end
@@ -266,13 +268,13 @@ func cjkPower(r rune) int {
 }
 
 // letterPower reads a short multiplier. Those that are also units (metres, bytes, tonnes) count only in money.
-func letterPower(word string, attached, money bool) int {
+func letterPower(word string, compact, money bool) int {
 	switch {
 	case word == "k" || word == "K":
 		return 3
 	case word == "M", money && (word == "m" || word == "MM" || word == "mn"):
 		return 6
-	case word == "B" && attached, money && (word == "B" || word == "b"):
+	case word == "B" && compact, money && (word == "B" || word == "b"):
 		return 9
 	case money && (word == "T" || word == "tn"):
 		return 12

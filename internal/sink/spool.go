@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/reweave/reweave/record"
 )
@@ -39,8 +40,12 @@ func (s *spool) spill() error {
 		_ = os.Remove(s.file.Name()) // so that a kill leaves nothing; on Windows release does it
 	}
 	out := bufio.NewWriter(s.file)
-	for _, row := range s.newest {
-		_, _ = out.Write(append(row.AppendJSON(out.AvailableBuffer()), '\n')) // Flush reports the error
+	var line []byte
+	// Many records a line, since each line costs a new decoder.
+	const perLine = 500
+	for batch := range slices.Chunk(s.newest, perLine) {
+		line = append(record.Record{{Name: "batch", Value: batch}}.AppendJSON(line[:0]), '\n')
+		_, _ = out.Write(line) // Flush reports the error
 	}
 	s.newest = nil
 	return out.Flush()
@@ -52,7 +57,11 @@ func (s *spool) each(visit func(record.Record) error) error {
 			return err
 		}
 	}
-	for _, row := range s.newest {
+	return visitAll(s.newest, visit)
+}
+
+func visitAll(records []record.Record, visit func(record.Record) error) error {
+	for _, row := range records {
 		if err := visit(row); err != nil {
 			return err
 		}
@@ -71,11 +80,12 @@ func (s *spool) eachSpilt(visit func(record.Record) error) error {
 		} else if err != nil {
 			return err
 		}
-		var row record.Record
-		if err := row.UnmarshalJSON(line); err != nil {
+		var wrapper record.Record
+		if err := wrapper.UnmarshalJSON(line); err != nil {
 			return err
 		}
-		if err := visit(row); err != nil {
+		batch, _ := wrapper.Get("batch").([]record.Record)
+		if err := visitAll(batch, visit); err != nil {
 			return err
 		}
 	}
