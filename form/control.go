@@ -68,10 +68,11 @@ func Controls(root *html.Node) []*Control { return newIndex(root).controls(nil) 
 type index struct {
 	forms, fields, labels []*html.Node
 	ids                   map[string]*html.Node
+	texts                 map[string]string
 }
 
 func newIndex(root *html.Node) *index {
-	x := &index{ids: map[string]*html.Node{}}
+	x := &index{ids: map[string]*html.Node{}, texts: map[string]string{}}
 	tree.Walk(root, func(n *html.Node) bool {
 		if id := tree.Attr(n, "id"); id != "" && x.ids[id] == nil {
 			x.ids[id] = n
@@ -175,7 +176,8 @@ func typeOf(n *html.Node) string {
 // isDisabled also looks for a disabled fieldset, which spares the controls in its first legend.
 func isDisabled(control *html.Node) bool {
 	for n := control; n.Parent != nil; n = n.Parent {
-		if set := n.Parent; set.DataAtom == atom.Fieldset && has(set, "disabled") && n != tree.Child(set, "legend") {
+		if set := n.Parent; set.DataAtom == atom.Fieldset && has(set, "disabled") &&
+			(n.DataAtom != atom.Legend || n != tree.Child(set, "legend")) {
 			return true
 		}
 	}

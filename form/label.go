@@ -2,6 +2,7 @@ package form
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -37,7 +38,7 @@ func (x *index) label(c *Control, element *html.Node) string {
 	}
 	var named, own string
 	for id := range strings.FieldsSeq(tree.Attr(c.Node, "aria-labelledby")) {
-		named += " " + labelText(x.ids[id])
+		named += " " + x.textOfID(id)
 	}
 	switch {
 	case c.Node.DataAtom == atom.Button:
@@ -62,6 +63,16 @@ func (x *index) label(c *Control, element *html.Node) string {
 		return cmp.Or(textBeside(c.Node, after), textBeside(c.Node, tree.Before))
 	}
 	return textBeside(c.Node, tree.Before)
+}
+
+// textOfID remembers a short text for each element, since every control of a long table may name the same one.
+func (x *index) textOfID(id string) string {
+	text, ok := x.texts[id]
+	if !ok {
+		text = fmt.Sprintf("%.200s", tree.Collapse(labelText(x.ids[id])))
+		x.texts[id] = text
+	}
+	return text
 }
 
 func trimLabel(text string) string { return strings.TrimRight(tree.Collapse(text), " :*：") }

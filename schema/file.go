@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -164,7 +165,7 @@ func (s *Schema) addFieldNode(name string, node *yaml.Node) error {
 		return err
 	}
 	field := file.Field
-	field.Fields = parts.Fields
+	field.Name, field.Fields = strings.TrimSpace(field.Name), parts.Fields
 	field.Type = field.typeOrDefault()
 	if err := field.validate(); err != nil {
 		return yamlfile.Errorf(node, "%w", err)

@@ -27,8 +27,10 @@ func Parse(data []byte) ([]*yaml.Node, error) {
 		}
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = withoutLines(data, func(line []byte) bool { return bytes.HasPrefix(line, []byte("```")) }) // pasted from Markdown
+	isComment := func(line []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(line), []byte("//")) }
 	// The YAML parser refuses some valid JSON, such as an escaped surrogate pair.
-	documents, ok := parseJSON(data)
+	documents, ok := parseJSON(withoutLines(data, isComment))
 	if !ok {
 		var err error
 		if documents, err = parseYAML(data); err != nil {
@@ -39,6 +41,31 @@ func Parse(data []byte) ([]*yaml.Node, error) {
 		return nil, errors.New("the file is empty")
 	}
 	return documents, nil
+}
+
+// withoutLines blanks some lines, so that the others keep their numbers.
+func withoutLines(data []byte, drop func(line []byte) bool) []byte {
+	kept := make([]byte, 0, len(data))
+	for line := range bytes.Lines(data) {
+		if drop(line) {
+			line = []byte("\n")
+		}
+		kept = append(kept, line...)
+	}
+	return kept
+}
+
+// unseenCause points to the white space that may have caused a syntax error, since nobody can see it.
+func unseenCause(data []byte) string {
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		switch indented := bytes.TrimLeft(line, " "); {
+		case bytes.HasPrefix(indented, []byte("\t")):
+			return fmt.Sprintf(" (line %d is indented with a tab, where YAML needs spaces)", i+1)
+		case bytes.HasPrefix(indented, []byte("\u00a0")) || bytes.Contains(line, []byte(":\u00a0")):
+			return fmt.Sprintf(" (line %d has a no-break space, where YAML needs a plain one)", i+1)
+		}
+	}
+	return ""
 }
 
 // Errorf returns an error that starts with the node's line.
@@ -74,7 +101,7 @@ func parseYAML(data []byte) ([]*yaml.Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("not valid JSON or YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("not valid JSON or YAML: %s%s", strings.TrimPrefix(err.Error(), "yaml: "), unseenCause(data))
 		}
 		if err := resolve(&document, &budget, 0); err != nil {
 			return nil, err

@@ -35,6 +35,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"{'name': 'café', 'max-rows': 3, 'tags': ['007',],}",
 		"name: caf\xe9\nmax_rows: 3\ntags: [007]",
 		"<<: {name: other, max_rows: &n 3}\nname: café\ntags: [007]\nheaders: {a: *n}\nwait: 5s",
+		"```json\n// mine\n{\"name\": \"café\", \"max_rows\": 3, \"tags\": \"007\"}\n```\n",
 		utf16,
 	} {
 		if s, err := read(text); err != nil || s.Name != "café" || s.MaxRows != 3 || fmt.Sprint(s.Tags) != "[007]" {
@@ -51,6 +52,8 @@ func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"# nothing":                 "empty",
 		"{\n\"nmae\": 1}":           `line 2: unknown key "nmae"; did you mean "name"?`,
+		"tags:\n\t- a":              "line 2 is indented with a tab",
+		"name:\u00a0a\non: true":    "line 1 has a no-break space",
 		"colour: red":               "use one of name, max_rows, on",
 		"name: a\nName: b":          `line 2: key "Name" is given twice`,
 		"headers: {a: 1, a: 2}":     `key "a" is given twice`,
