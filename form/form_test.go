@@ -96,7 +96,7 @@ func TestFind(t *testing.T) {
 	if f, err := form.Find(forms, "town", "year"); err != nil || f.ID != "it" {
 		t.Errorf("found %v, %v", f, err)
 	}
-	if _, err := form.Find(forms, "yaer"); !errors.Is(err, form.ErrNoControl) {
+	if _, err := form.Find(forms, "yer"); !errors.Is(err, form.ErrNoControl) {
 		t.Errorf("unknown name: %v", err)
 	}
 	if _, err := form.Find(forms, "q", "year"); err == nil {

@@ -63,7 +63,7 @@ func saysNext(n *html.Node, label string) bool {
 	for _, text := range []string{label, title} {
 		switch tree.Fold(text) {
 		case "next", "nextpage", "gotonextpage", "gotothenextpage", "weiter", "nächste", "nächsteseite", "suivant", "suivante",
-			"pagesuivante", "siguiente", "páginasiguiente", "successiva", "successivo", "avanti", "próxima", "próximo",
+			"pagesuivante", "siguiente", "páginasiguiente", "successiva", "avanti", "próxima", "próximo",
 			"seguinte", "volgende", "następna", "nästa", "næste", "neste", "seuraava", "další", "далее", "следующая":
 			return true
 		}

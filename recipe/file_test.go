@@ -65,7 +65,7 @@ func TestParseErrors(t *testing.T) {
 		"{\"format\": 1,\n\"fields\": [{\"name\": \"a\", \"locaters\": []}]}": `line 2: unknown key "locaters"; did you mean "locators"?`,
 		`{"baseSelector": "//li"}`:                           "XPath",
 		field(`"type": "computed", "expression": "1"`):       "runs code",
-		field(`"type": "atribute"`):                          `did you mean "attribute"?`,
+		field(`"type": "attribut"`):                          `did you mean "attribute"?`,
 		field(`"type": "attribute"`):                         `needs "attribute"`,
 		field(`"type": ["list", "text"]`):                    "cannot be one of several",
 		field(`"selector": "a["`):                            `field "a": CSS selector "a["`,

@@ -84,7 +84,7 @@ func TestParseErrors(t *testing.T) {
 		"fields:\n- a\n- name: a":                 `line 3: field "a" is given twice`,
 		"fields:\n- type: int":                    "line 2: a field has no name",
 		"fields:\n- {name: a, type: objects}":     "needs fields of its own",
-		"fields: [town]\nexamples:\n- twon: x":    `line 3: an example has "twon", which is not a field; did you mean "town"?`,
+		"fields: [town]\nexamples:\n- towm: x":    `line 3: an example has "towm", which is not a field; did you mean "town"?`,
 		"fields: ['n:int']\nexamples: {n: 60-80}": `line 2: field "n": example "60-80" is not one int`,
 		"fields: [a]\nexamples: {a: [x, y]}":      "use strings",
 		"date_order: ydm":                         "use dmy",

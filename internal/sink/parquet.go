@@ -24,7 +24,7 @@ const (
 
 type parquetSheet struct {
 	out     io.Writer
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	columns []schema.Field
 	values  parquet.Row
 }
@@ -48,7 +48,7 @@ func (p *parquetSheet) begin(columns []schema.Field) error {
 		group.fields = append(group.fields, parquet.Group{column.Name: node}.Fields()...)
 	}
 	p.columns = columns
-	p.writer = parquet.NewWriter(p.out, parquet.NewSchema("record", group),
+	p.writer = parquet.NewGenericWriter[any](p.out, parquet.NewSchema("record", group),
 		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsPerGroup))
 	return nil
 }

@@ -51,7 +51,7 @@ func TestErrors(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"# nothing":                 "empty",
-		"{\n\"nmae\": 1}":           `line 2: unknown key "nmae"; did you mean "name"?`,
+		"{\n\"namr\": 1}":           `line 2: unknown key "namr"; did you mean "name"?`,
 		"tags:\n\t- a":              "line 2 is indented with a tab",
 		"name:\u00a0a\non: true":    "line 1 has a no-break space",
 		"colour: red":               "use one of name, max_rows, on",
