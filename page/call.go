@@ -9,6 +9,7 @@ type Call struct {
 	// RequestHeader has the headers that were sent, without cookies. It may hold a token.
 	RequestHeader http.Header
 	RequestBody   []byte
+	WithCookies   bool
 	// Status is 0 for a call that got no reply.
 	Status      int
 	ContentType string

@@ -9,6 +9,7 @@ import (
 const (
 	Auto     = "auto" // plain HTTP first, and a browser for a page that needs one
 	HTTP     = "http"
+	Browser  = "browser" // Chromium, or else Firefox
 	Chromium = "chromium"
 	Firefox  = "firefox"
 	Camoufox = "camoufox" // the Firefox driver on Camoufox, where that is installed
@@ -20,13 +21,13 @@ const (
 
 // DriverNames lists the built-in drivers.
 func DriverNames() []string {
-	return []string{Auto, HTTP, Chromium, Firefox, Camoufox, Nodriver, NetworkCapture, NodriverDownload}
+	return []string{Auto, HTTP, Browser, Chromium, Firefox, Camoufox, Nodriver, NetworkCapture, NodriverDownload}
 }
 
 // IsBrowser reports whether a built-in driver always renders.
 func IsBrowser(driver string) bool {
 	switch driver {
-	case Chromium, Firefox, Camoufox, Nodriver, NetworkCapture, NodriverDownload:
+	case Browser, Chromium, Firefox, Camoufox, Nodriver, NetworkCapture, NodriverDownload:
 		return true
 	}
 	return false

@@ -49,4 +49,8 @@ type Page struct {
 	Screenshot  []byte
 	PDF         []byte
 	Observed    *Observation
+	// Missed is a call of the page's own that was refused or failed. It may be why records are not there.
+	Missed *Blocked
+	// Notes are worth telling the user.
+	Notes []string
 }

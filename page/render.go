@@ -23,6 +23,8 @@ type Render struct {
 	Download bool
 	// Capture keeps the page's XHR and fetch calls.
 	Capture bool
+	// Patient waits for calls that the page puts off by many seconds.
+	Patient bool
 	// Screenshot and PDF ask for the whole page as a picture.
 	Screenshot, PDF bool
 	// Probe asks for an Observation of one load as it comes: the browser does not hide that it is automated,
