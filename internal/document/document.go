@@ -5,13 +5,16 @@ package document
 
 import (
 	"bytes"
+	"cmp"
+	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"strings"
 
-	"github.com/gabriel-vasile/mimetype"
-
+	"github.com/reweave/reweave/internal/document/office"
 	"github.com/reweave/reweave/internal/document/outline"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/page"
@@ -37,14 +40,11 @@ func (p *Parser) Close() error { return nil }
 
 // Parse returns a page's tree. A document past a limit gives a *page.Blocked with the cause page.TooLarge.
 func (p *Parser) Parse(ctx context.Context, source *page.Page) (*tree.Doc, error) {
-	var doc *tree.Doc
-	var err error
-	switch kind := formatOf(source.Body); {
-	case source.Rendered || kind == markup && claimedFormat(source) != markdown || tree.IsJSON(source.Body):
+	kind := formatOf(source.Body)
+	if source.Rendered || kind == markup && claimedFormat(source) != markdown || kind == unknown && tree.IsJSON(source.Body) {
 		return tree.Parse(source)
-	default:
-		doc, err = parseText(source)
 	}
+	doc, err := p.parseFile(ctx, source, kind, true)
 	if err != nil {
 		return nil, err
 	}
@@ -54,43 +54,62 @@ func (p *Parser) Parse(ctx context.Context, source *page.Page) (*tree.Doc, error
 	return doc, nil
 }
 
-// parseText reads a body whose first bytes do not tell its format.
-func parseText(source *page.Page) (*tree.Doc, error) {
-	decoded, err := tree.Decode(source.Body, source.Header.Get("Content-Type"))
+// parseFile reads a document. Only an outer file may be a wrapper around another, which keeps the limit on unpacking whole.
+func (p *Parser) parseFile(ctx context.Context, source *page.Page, kind format, outer bool) (*tree.Doc, error) {
+	var out outline.Outline
+	var err error
+	limit := cmp.Or(p.MaxUnpacked, DefaultMaxUnpacked)
+	switch kind {
+	case gzipped:
+		if !outer {
+			return nil, errors.New("the file is an archive within an archive; unpack it first")
+		}
+		body, err := gunzip(source.Body, limit)
+		if err != nil {
+			return nil, err
+		}
+		return p.parseUnpacked(ctx, strings.TrimSuffix(source.FinalURL, ".gz"), body)
+	case zipped:
+		archive, err := office.OpenArchive(source.Body, limit)
+		if err != nil {
+			return nil, err
+		}
+		name, body, err := archive.OnlyFile()
+		if err != nil {
+			return nil, err
+		}
+		if name != "" && outer {
+			return p.parseUnpacked(ctx, source.FinalURL+"/"+url.PathEscape(name), body)
+		}
+		if err := archive.Read(&out); err != nil {
+			return nil, err
+		}
+	case compound:
+		err = office.ReadCompound(source.Body, &out)
+	default:
+		return parseText(source)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if head := decoded[:min(len(decoded), sniffBytes)]; bytes.Count(head, []byte{0}) > 2 {
-		return nil, fmt.Errorf("cannot read a file of type %s; %s", mimetype.Detect(source.Body), readableFormats)
-	}
-	// Old Macs end lines with a bare CR, and DOS ends a file with Ctrl-Z.
-	text := strings.ReplaceAll(strings.ReplaceAll(strings.TrimRight(string(decoded), "\x1a\x00"), "\r\n", "\n"), "\r", "\n")
-	claimed := claimedFormat(source)
-	if claimed == markdown && !(formatOf(decoded) == markup && hasPageTags(text)) {
-		return parseMarkdown(text)
-	}
-	if formatOf(decoded) == markup || tree.IsJSON(decoded) || claimed != delimited && hasPageTags(text) {
-		return tree.Parse(source)
-	}
-	text, separator, stated := cutSeparatorLine(text)
-	fit := 1.0
-	if !stated {
-		separator, fit = separatorOf(text)
-	}
-	const evenEnough = 0.7
-	even := fit >= evenEnough && strings.Count(strings.TrimSpace(text), "\n") > 0
-	var out outline.Outline
-	switch {
-	case claimed != delimited && (!even || separator == '|') && looksLikeMarkdown(text):
-		return parseMarkdown(text)
-	case claimed == markup && !even && strings.ContainsAny(text, "<{"):
-		return tree.Parse(source)
-	case claimed == delimited || even:
-		err = readDelimited(text, separator, &out)
-	default:
-		readPlainText(text, &out)
-	}
-	return out.Doc(), err
+	return out.Doc(), nil
 }
 
-const readableFormats = "reweave reads HTML, JSON, XML, PDF, XLSX, XLS, DOCX, CSV, plain text, Markdown and LaTeX"
+func (p *Parser) parseUnpacked(ctx context.Context, address string, body []byte) (*tree.Doc, error) {
+	return p.parseFile(ctx, &page.Page{FinalURL: address, Body: body}, formatOf(body), false)
+}
+
+func gunzip(packed []byte, limit int64) ([]byte, error) {
+	var body []byte
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err == nil {
+		body, err = io.ReadAll(io.LimitReader(reader, limit+1))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the gzip file is damaged or cut short: %w", err)
+	}
+	if int64(len(body)) > limit {
+		return nil, office.TooLargeUnpacked(limit)
+	}
+	return body, nil
+}

@@ -73,6 +73,7 @@ type ledger struct {
 // findTotals marks the total rows, and doubts the table where one disagrees with its records.
 func (t *table) findTotals(body profile) {
 	var books *ledger
+	doubted := false
 	labelled := t.usuallyFilled(body)
 	for i := range t.rows {
 		row := &t.rows[i]
@@ -97,8 +98,8 @@ func (t *table) findTotals(body profile) {
 			!mentioned && words == 0 && labelled > 0 && (agreeing > 0 || last && books.exceeded(row)) && values == row.filled(),
 			!mentioned && agreeing >= 2 && mismatch == "" && books.records > 3 && books.exceeded(row):
 			row.kind = totalRow
-			if mismatch != "" {
-				t.doubt = joinDoubts(t.doubt, mismatch+placeOf(row))
+			if mismatch != "" && !doubted {
+				t.doubt, doubted = joinDoubts(t.doubt, mismatch+placeOf(row)), true
 			}
 			clear(books.run)
 			clear(books.section)
