@@ -16,6 +16,7 @@ import (
 
 	"github.com/reweave/reweave/internal/document/office"
 	"github.com/reweave/reweave/internal/document/outline"
+	"github.com/reweave/reweave/internal/document/pdf"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/page"
 )
@@ -33,10 +34,12 @@ type Parser struct {
 	MaxPages int
 	// MaxUnpacked is the most bytes that a zipped document may unpack to; 0 means DefaultMaxUnpacked.
 	MaxUnpacked int64
+
+	pdf pdf.Engine
 }
 
 // Close stops the PDF engine, if it was started.
-func (p *Parser) Close() error { return nil }
+func (p *Parser) Close() error { return p.pdf.Close() }
 
 // Parse returns a page's tree. A document past a limit gives a *page.Blocked with the cause page.TooLarge.
 func (p *Parser) Parse(ctx context.Context, source *page.Page) (*tree.Doc, error) {
@@ -52,6 +55,14 @@ func (p *Parser) Parse(ctx context.Context, source *page.Page) (*tree.Doc, error
 		doc.Base, _ = url.Parse(source.FinalURL) // without a base, links stay as they are
 	}
 	return doc, nil
+}
+
+// PageImages passes each page of a PDF to visit as a PNG of 150 dpi, until that reports false. Other files have none.
+func (p *Parser) PageImages(ctx context.Context, source *page.Page, visit func(png []byte) bool) error {
+	if formatOf(source.Body) != portable {
+		return nil
+	}
+	return p.pdf.Images(ctx, source.Body, cmp.Or(p.MaxPages, DefaultMaxPages), visit)
 }
 
 // parseFile reads a document. Only an outer file may be a wrapper around another, which keeps the limit on unpacking whole.
@@ -84,6 +95,8 @@ func (p *Parser) parseFile(ctx context.Context, source *page.Page, kind format, 
 		if err := archive.Read(&out); err != nil {
 			return nil, err
 		}
+	case portable:
+		err = p.pdf.Read(ctx, source.Body, cmp.Or(p.MaxPages, DefaultMaxPages), &out)
 	case compound:
 		err = office.ReadCompound(source.Body, &out)
 	default:

@@ -13,8 +13,8 @@ const (
 	maxPreamble = 12
 )
 
-// findHeader returns the rows that hold the first header. Without one, both are where the records start.
-func findHeader(rows []Row) (start, end int) {
+// FindHeader returns the rows that hold the first header. Without one, both are where the records start.
+func FindHeader(rows []Row) (start, end int) {
 	top := firstWideRow(rows)
 	if top < 0 {
 		return oneColumnHeader(rows)
@@ -23,15 +23,15 @@ func findHeader(rows []Row) (start, end int) {
 		return extendUp(rows, top), top + marked
 	}
 	start = top
-	body := profileOf(firstBlock(rows[top+1:]))
-	if labels, values := body.against(&rows[top]); values > 0 && labels < 2*values && (!rows[top].bold() || boldBelow(rows, top)) {
+	body := ProfileOf(firstBlock(rows[top+1:]))
+	if labels, values := body.Against(&rows[top]); values > 0 && labels < 2*values && (!rows[top].bold() || boldBelow(rows, top)) {
 		if start = headerBelow(rows, top, body); start < 0 {
 			if labels > 0 && labels >= values || isSeries(&rows[top]) {
 				return top, top + 1
 			}
 			return top, top
 		}
-	} else if below := headerBelow(rows, top, body); below > top+1 && rows[below-1].filled() <= 1 && rows[below].filled() > rows[top].filled() {
+	} else if below := headerBelow(rows, top, body); below > top+1 && rows[below-1].Filled() <= 1 && rows[below].Filled() > rows[top].Filled() {
 		start = below
 	}
 	for end = start + 1; end < len(rows)-1 && end-start < maxHeaderRows && continuesHeader(rows, start, end); {
@@ -44,7 +44,7 @@ func findHeader(rows []Row) (start, end int) {
 func firstBlock(rows []Row) []Row {
 	wide := 0
 	for i := range rows[:min(len(rows), sampleRows)] {
-		switch filled := rows[i].filled(); {
+		switch filled := rows[i].Filled(); {
 		case filled > 1:
 			wide++
 		case filled == 0 && wide >= 3:
@@ -78,9 +78,9 @@ func isSeries(row *Row) bool {
 func firstWideRow(rows []Row) int {
 	var fills []int
 	for i := 0; i < len(rows) && len(fills) < 30; i++ {
-		if filled := rows[i].filled(); filled > 1 {
+		if filled := rows[i].Filled(); filled > 1 {
 			fills = append(fills, filled)
-		} else if filled == 0 && len(fills) >= 3 && rows[i-1].filled() > 2 {
+		} else if filled == 0 && len(fills) >= 3 && rows[i-1].Filled() > 2 {
 			break
 		}
 	}
@@ -91,7 +91,7 @@ func firstWideRow(rows []Row) int {
 	usual := fills[len(fills)*2/3]
 	fallback := -1
 	for i := range rows {
-		filled := rows[i].filled()
+		filled := rows[i].Filled()
 		if filled < 2 {
 			continue
 		}
@@ -99,7 +99,7 @@ func firstWideRow(rows []Row) int {
 			fallback = i
 		}
 		label := rows[i].Cells[rows[i].first()].Text
-		aside := filled < usual && (strings.HasSuffix(label, ":") || filled == 2 && i+1 < len(rows) && rows[i+1].filled() == 0)
+		aside := filled < usual && (strings.HasSuffix(label, ":") || filled == 2 && i+1 < len(rows) && rows[i+1].Filled() == 0)
 		if 2*filled > usual && !aside && (label[0] != '#' || filled >= usual) {
 			return i
 		}
@@ -109,21 +109,21 @@ func firstWideRow(rows []Row) int {
 
 // oneColumnHeader takes the first cell of a single column for its header, unless it is a value.
 func oneColumnHeader(rows []Row) (start, end int) {
-	start = slices.IndexFunc(rows, func(r Row) bool { return r.filled() > 0 })
+	start = slices.IndexFunc(rows, func(r Row) bool { return r.Filled() > 0 })
 	switch {
 	case start < 0:
 		return len(rows), len(rows)
-	case start+2 < len(rows) && rows[start+1].filled() == 0 && rows[start+2].filled() > 0 && (start+3 == len(rows) || rows[start+3].filled() > 0):
+	case start+2 < len(rows) && rows[start+1].Filled() == 0 && rows[start+2].Filled() > 0 && (start+3 == len(rows) || rows[start+3].Filled() > 0):
 		start += 2 // under a title
 	}
-	if ShapeOf(rows[start].text()).IsValue() {
+	if ShapeOf(rows[start].Text()).IsValue() {
 		return start, start
 	}
 	return start, start + 1
 }
 
 // headerBelow looks under the first wide row for one that has labels over all the columns of values. It returns -1 for none.
-func headerBelow(rows []Row, top int, body profile) int {
+func headerBelow(rows []Row, top int, body Profile) int {
 	columns := 0
 	for _, shape := range body {
 		if shape.IsValue() {
@@ -131,8 +131,8 @@ func headerBelow(rows []Row, top int, body profile) int {
 		}
 	}
 	for i := top + 1; i < min(len(rows)-1, top+maxPreamble); i++ {
-		if labels, values := body.against(&rows[i]); values == 0 && labels > 0 && 2*labels > columns && rows[i].filled() >= rows[top].filled() {
-			if labels > 1 || rows[i].filled() > rows[top].filled() {
+		if labels, values := body.Against(&rows[i]); values == 0 && labels > 0 && 2*labels > columns && rows[i].Filled() >= rows[top].Filled() {
+			if labels > 1 || rows[i].Filled() > rows[top].Filled() {
 				return i
 			}
 		}
@@ -146,16 +146,16 @@ func continuesHeader(rows []Row, start, next int) bool {
 	own, underSpan, underGap, hanging := 0, 0, 0, false
 	covered := -1
 	for c := range max(len(row.Cells), len(above.Cells)) {
-		if above.cell(c).Across > 0 && above.cell(c).Text != "" {
-			covered = c + int(above.cell(c).Across)
+		if above.Cell(c).Across > 0 && above.Cell(c).Text != "" {
+			covered = c + int(above.Cell(c).Across)
 		}
-		switch cell := row.cell(c); {
+		switch cell := row.Cell(c); {
 		case cell.Text == "":
 		case cell.Hanging:
 			hanging = true
 		case c <= covered:
 			own, underSpan = own+1, underSpan+1
-		case above.cell(c).Text == "" && c > 0:
+		case above.Cell(c).Text == "" && c > 0:
 			own, underGap = own+1, underGap+1
 		default:
 			own++
@@ -164,8 +164,8 @@ func continuesHeader(rows []Row, start, next int) bool {
 	if own == 0 || own == 1 && row.first() == 0 && !hanging {
 		return hanging
 	}
-	labels, values := profileOf(firstBlock(rows[next+1:])).against(row)
-	stubless := row.cell(rows[start].first()).Text == "" || row.cell(rows[start].first()).Hanging
+	labels, values := ProfileOf(firstBlock(rows[next+1:])).Against(row)
+	stubless := row.Cell(rows[start].first()).Text == "" || row.Cell(rows[start].first()).Hanging
 	styled := row.bold() && above.bold() && !boldBelow(rows, next)
 	switch {
 	case hanging && stubless && underSpan > 1:
@@ -173,7 +173,7 @@ func continuesHeader(rows []Row, start, next int) bool {
 	case values > 0:
 		return false
 	case labels > 0:
-		return underSpan > 1 || underGap > 0 && (labels > 1 || stubless) || stubless && rows[next+1].cell(rows[start].first()).Text != "" || styled || hasTwins(above)
+		return underSpan > 1 || underGap > 0 && (labels > 1 || stubless) || stubless && rows[next+1].Cell(rows[start].first()).Text != "" || styled || hasTwins(above)
 	}
 	return hanging || styled || underSpan > 1 && stubless
 }
@@ -196,10 +196,10 @@ func extendUp(rows []Row, start int) int {
 			break
 		}
 		spans := slices.ContainsFunc(above.Cells, func(c Cell) bool { return c.Across > 0 && c.Text != "" })
-		fillsGap := row.cell(first).Text == "" || row.cell(first).Hanging
-		grouping := (first > row.first() || above.filled() > 1) && (spans || hasRepeats(row))
-		beginning := first > row.first() && above.filled() > 1 && ShapeOf(above.Cells[first].Text) == Words
-		if !grouping && !beginning && (!fillsGap || above.filled() < 2) {
+		fillsGap := row.Cell(first).Text == "" || row.Cell(first).Hanging
+		grouping := (first > row.first() || above.Filled() > 1) && (spans || hasRepeats(row))
+		beginning := first > row.first() && above.Filled() > 1 && ShapeOf(above.Cells[first].Text) == Words
+		if !grouping && !beginning && (!fillsGap || above.Filled() < 2) {
 			break
 		}
 	}
@@ -227,9 +227,9 @@ func spreadGroups(header []Row) {
 		owner := -1
 		for c := range below.Cells {
 			switch {
-			case row.cell(c).Text != "":
+			case row.Cell(c).Text != "":
 				owner = c
-			case owner >= 0 && below.cell(owner).Text != "" && below.Cells[c].Text != "" && owner+int(row.Cells[owner].Across)+1 == c:
+			case owner >= 0 && below.Cell(owner).Text != "" && below.Cells[c].Text != "" && owner+int(row.Cells[owner].Across)+1 == c:
 				row.Cells[owner].Across++
 			}
 		}
@@ -254,7 +254,7 @@ func repeats(header []Row, row *Row) bool {
 	return slices.ContainsFunc(header, func(h Row) bool {
 		same := 0
 		for c := range max(len(h.Cells), len(row.Cells)) {
-			a, b := h.cell(c).Text, row.cell(c).Text
+			a, b := h.Cell(c).Text, row.Cell(c).Text
 			if a != b && (len(a) > 2*len(b) || len(b) > 2*len(a) || !strings.EqualFold(a[:1], b[:1]) || tree.Fold(a) != tree.Fold(b)) {
 				return false
 			}

@@ -123,14 +123,14 @@ func (w *writer) row(group *html.Node, row *Row, tag atom.Atom, width int) {
 		return
 	}
 	origin := tree.Origin{Sheet: row.sheet, Page: row.Page}
-	expected := int(row.cell(0).column)
+	expected := int(row.Cell(0).column)
 	if row.Line > 0 {
 		origin.Cell = tree.CellName(expected, row.Line)
 	}
 	w.place(tr, origin)
 	for c := 0; c < width; {
-		cell, span := row.cell(c), 1
-		for span <= int(cell.Across) && c+span < width && row.cell(c+span).Text == "" {
+		cell, span := row.Cell(c), 1
+		for span <= int(cell.Across) && c+span < width && row.Cell(c+span).Text == "" {
 			span++
 		}
 		if cell.Hanging && tag == atom.Th {

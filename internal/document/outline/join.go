@@ -63,6 +63,9 @@ func (t *table) align(next *table, own, theirs []string) bool {
 	shared, width := 0, t.width
 	for c, label := range theirs {
 		places[c] = slices.Index(own, label)
+		if places[c] < 0 && c < len(own) && !slices.Contains(theirs, own[c]) && own[c] != "" && (strings.HasPrefix(label, own[c]) || strings.HasPrefix(own[c], label)) {
+			places[c] = c // the same column, with a word more or less in its label
+		}
 		if label == "" || places[c] < 0 || slices.Contains(places[:c], places[c]) {
 			places[c], width = width, width+1
 		} else {

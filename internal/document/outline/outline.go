@@ -107,7 +107,7 @@ func (o *Outline) Grid(g Grid) {
 
 // takeTable adds the first table in rows, and returns the rows after it.
 func (o *Outline) takeTable(rows []Row, g *Grid) []Row {
-	start, end := findHeader(rows)
+	start, end := FindHeader(rows)
 	stop := len(rows)
 	if !g.Whole {
 		stop = end + tableLength(rows[start:end], rows[end:])
@@ -116,34 +116,34 @@ func (o *Outline) takeTable(rows []Row, g *Grid) []Row {
 	notes := t.classify()
 	t.dropEmptyColumns()
 
-	titles := slices.DeleteFunc(slices.Clone(rows[:start]), func(r Row) bool { return r.filled() == 0 })
-	if len(titles) == 0 || titles[0].filled() > 1 {
+	titles := slices.DeleteFunc(slices.Clone(rows[:start]), func(r Row) bool { return r.Filled() == 0 })
+	if len(titles) == 0 || titles[0].Filled() > 1 {
 		o.addText(2, g.Sheet, tree.Origin{Sheet: g.Sheet})
 	}
 	for i, title := range titles {
 		level := 0
-		if i == 0 && title.filled() == 1 {
+		if i == 0 && title.Filled() == 1 {
 			level = 2
 		}
-		o.addText(level, title.text(), title.origin())
+		o.addText(level, title.Text(), title.origin())
 	}
 	if len(t.header)+len(t.rows) > 0 {
 		o.addTable(t, g.Sheet)
 	}
 	for _, note := range notes {
-		o.addText(0, note.text(), note.origin())
+		o.addText(0, note.Text(), note.origin())
 	}
 	return rows[stop:]
 }
 
-func (r *Row) cell(column int) Cell {
+func (r *Row) Cell(column int) Cell {
 	if column < len(r.Cells) {
 		return r.Cells[column]
 	}
 	return Cell{}
 }
 
-func (r *Row) filled() int {
+func (r *Row) Filled() int {
 	count := 0
 	for i := range r.Cells {
 		if r.Cells[i].Text != "" {
@@ -162,7 +162,7 @@ func (r *Row) bold() bool {
 	return r.first() >= 0 && !slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Text != "" && !c.Bold })
 }
 
-func (r *Row) text() string {
+func (r *Row) Text() string {
 	var parts []string
 	for _, cell := range r.Cells {
 		if cell.Text != "" && !cell.Hanging {

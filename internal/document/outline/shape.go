@@ -49,13 +49,13 @@ func (s Shape) IsValue() bool { return s == Figure || s == Code }
 // sampleRows is how many rows are looked at to learn what a table's rows are like.
 const sampleRows = 200
 
-// profile is the shape of most cells in each column.
-type profile []Shape
+// Profile is the shape of most cells in each column.
+type Profile []Shape
 
-func profileOf(rows []Row) profile {
+func ProfileOf(rows []Row) Profile {
 	var counts [][Code + 1]int
 	for i := range rows[:min(len(rows), sampleRows)] {
-		if rows[i].filled() < 2 {
+		if rows[i].Filled() < 2 {
 			continue
 		}
 		for c, cell := range rows[i].Cells {
@@ -65,7 +65,7 @@ func profileOf(rows []Row) profile {
 			counts[c][ShapeOf(cell.Text)]++
 		}
 	}
-	shapes := make(profile, len(counts))
+	shapes := make(Profile, len(counts))
 	for c, count := range counts {
 		switch {
 		case count[Figure]+count[Code] > count[Words] && count[Figure] >= count[Code]:
@@ -79,18 +79,18 @@ func profileOf(rows []Row) profile {
 	return shapes
 }
 
-func (p profile) at(column int) Shape {
+func (p Profile) At(column int) Shape {
 	if column < len(p) {
 		return p[column]
 	}
 	return Blank
 }
 
-// against counts, in the columns that hold values, a row's cells that read as labels and those that read as values.
-func (p profile) against(row *Row) (labels, values int) {
+// Against counts, in the columns that hold values, a row's cells that read as labels and those that read as values.
+func (p Profile) Against(row *Row) (labels, values int) {
 	for c, cell := range row.Cells {
 		switch shape := ShapeOf(cell.Text); {
-		case shape == Blank || !p.at(c).IsValue() || cell.Hanging || isPlaceholder(cell.Text):
+		case shape == Blank || !p.At(c).IsValue() || cell.Hanging || isPlaceholder(cell.Text):
 		case shape == Words || shape == Code && p[c] == Figure || inYearRun(row, c):
 			labels++
 		default:
@@ -114,7 +114,7 @@ func inYearRun(row *Row, column int) bool {
 		if c < 0 {
 			return 0
 		}
-		text := strings.TrimRight(row.cell(c).Text, "*")
+		text := strings.TrimRight(row.Cell(c).Text, "*")
 		if n, err := strconv.Atoi(text); err == nil && n >= 1800 && n <= 2100 {
 			return n
 		}

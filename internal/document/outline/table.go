@@ -23,16 +23,16 @@ type table struct {
 // tableLength returns how many of the rows belong under the header: those before a gap that another header follows.
 func tableLength(header, rows []Row) int {
 	gap, records := -1, 0
-	var body profile
+	var body Profile
 	for i := range rows {
 		row := &rows[i]
-		switch filled := row.filled(); {
-		case filled == 0 && records > 0 && (gap < 0 || rows[i-1].filled() == 1 && IsNote(rows[i-1].text())):
+		switch filled := row.Filled(); {
+		case filled == 0 && records > 0 && (gap < 0 || rows[i-1].Filled() == 1 && IsNote(rows[i-1].Text())):
 			gap = i
 		case filled < 2:
 		case gap >= 0 && !repeats(header, row):
 			if body == nil || i < sampleRows {
-				body = profileOf(rows[:gap])
+				body = ProfileOf(rows[:gap])
 			}
 			if startsTable(header, body, rows[i:]) {
 				return gap
@@ -46,12 +46,12 @@ func tableLength(header, rows []Row) int {
 }
 
 // startsTable reports whether rows, which stand after a gap, open with a header of their own.
-func startsTable(header []Row, above profile, rows []Row) bool {
+func startsTable(header []Row, above Profile, rows []Row) bool {
 	row := &rows[0]
-	if len(rows) < 2 || rows[1].filled() < 2 || mentionsTotal(row.Cells[row.first()].Text) && row.filled() < rows[1].filled() {
+	if len(rows) < 2 || rows[1].Filled() < 2 || MentionsTotal(row.Cells[row.first()].Text) && row.Filled() < rows[1].Filled() {
 		return false
 	}
-	labels, values := above.against(row)
+	labels, values := above.Against(row)
 	for c, cell := range row.Cells {
 		if ShapeOf(cell.Text).IsValue() && !inYearRun(row, c) {
 			values++
@@ -61,19 +61,19 @@ func startsTable(header []Row, above profile, rows []Row) bool {
 		return false
 	}
 	next := rows[1:min(len(rows), 6)]
-	ownLabels, _ := profileOf(next).against(row)
+	ownLabels, _ := ProfileOf(next).Against(row)
 	styled := len(header) > 0 && header[0].bold() && row.bold() && !rows[1].bold()
 	// A record may have one word where a number belongs, so the rows below must differ too.
-	return styled || ownLabels > 1 || ownLabels == 1 && (labels == 0 || row.filled() == 2 || len(header) > 0 && row.filled() != header[len(header)-1].filled())
+	return styled || ownLabels > 1 || ownLabels == 1 && (labels == 0 || row.Filled() == 2 || len(header) > 0 && row.Filled() != header[len(header)-1].Filled())
 }
 
 // classify drops blank rows and repeated headers, gives the others their kinds, and returns the notes at the foot.
 func (t *table) classify() (notes []Row) {
 	spreadGroups(t.header)
-	body := profileOf(t.rows)
+	body := ProfileOf(t.rows)
 	columns := 0
 	for c, shape := range body {
-		if shape != Blank || len(t.header) > 0 && t.header[len(t.header)-1].cell(c).Text != "" {
+		if shape != Blank || len(t.header) > 0 && t.header[len(t.header)-1].Cell(c).Text != "" {
 			columns++
 		}
 	}
@@ -83,7 +83,7 @@ func (t *table) classify() (notes []Row) {
 	kept := t.rows[:0]
 	for i := range end {
 		row := t.rows[i]
-		filled := row.filled()
+		filled := row.Filled()
 		if filled == 0 || repeats(t.header, &row) {
 			continue
 		}
@@ -92,7 +92,7 @@ func (t *table) classify() (notes []Row) {
 			if cell.Hanging {
 				continue
 			}
-			if cell.Across > 0 || first <= stub && (cell.Bold || ShapeOf(cell.Text) == Words && (columns > 2 || body.at(first).IsValue())) {
+			if cell.Across > 0 || first <= stub && (cell.Bold || ShapeOf(cell.Text) == Words && (columns > 2 || body.At(first).IsValue())) {
 				row.kind = sectionRow
 			}
 		}
@@ -110,21 +110,21 @@ func onlyHanging(row *Row) bool {
 }
 
 // notesStart returns where the remarks after the last record begin.
-func (t *table) notesStart(body profile, columns int) int {
+func (t *table) notesStart(body Profile, columns int) int {
 	start := len(t.rows)
 	for i := len(t.rows) - 1; i >= 0; i-- {
 		row := &t.rows[i]
-		filled := row.filled()
+		filled := row.Filled()
 		if filled == 0 {
 			continue
 		}
 		first := row.first()
 		cell := row.Cells[first]
-		afterGap := i > 0 && t.rows[i-1].filled() == 0
+		afterGap := i > 0 && t.rows[i-1].Filled() == 0
 		switch {
-		case filled == 1 && columns > 1 && (afterGap || cell.Across > 0 || body.at(first).IsValue() && ShapeOf(cell.Text) == Words || len(cell.Text) > 60),
+		case filled == 1 && columns > 1 && (afterGap || cell.Across > 0 || body.At(first).IsValue() && ShapeOf(cell.Text) == Words || len(cell.Text) > 60),
 			filled <= max(1, min(2, columns-2)) && IsNote(cell.Text),
-			filled == 2 && columns > 3 && strings.HasSuffix(cell.Text, ":") && !mentionsTotal(cell.Text):
+			filled == 2 && columns > 3 && strings.HasSuffix(cell.Text, ":") && !MentionsTotal(cell.Text):
 			start = i
 		case filled > 1 || columns <= 1:
 			return start
@@ -189,7 +189,7 @@ func (t *table) joinOffsetColumns() {
 	}
 	for c := len(t.header[0].Cells) - 1; c >= 0; c-- {
 		for t.header[0].Cells[c].Across > 0 && c+1 < t.width {
-			if slices.ContainsFunc(t.rows, func(r Row) bool { return r.cell(c).Text != "" && r.cell(c+1).Text != "" }) {
+			if slices.ContainsFunc(t.rows, func(r Row) bool { return r.Cell(c).Text != "" && r.Cell(c+1).Text != "" }) {
 				break
 			}
 			t.width--
@@ -197,7 +197,7 @@ func (t *table) joinOffsetColumns() {
 				if row.kind == sectionRow || c >= len(row.Cells) {
 					return
 				}
-				if row.cell(c+1).Text != "" {
+				if row.Cell(c+1).Text != "" {
 					row.Cells[c] = row.Cells[c+1]
 				} else if row.Cells[c].Across > 0 {
 					row.Cells[c].Across--
@@ -226,11 +226,11 @@ func sideBySide(g Grid) [][]Row {
 	header := &g.Rows[top]
 	first := header.first()
 	again := first + 2 + slices.IndexFunc(header.Cells[min(first+2, len(header.Cells)):], func(c Cell) bool { return c.Text == header.Cells[first].Text })
-	if again < first+2 || ShapeOf(header.Cells[first].Text) != Words || top > 0 && g.Rows[top-1].filled() > 1 {
+	if again < first+2 || ShapeOf(header.Cells[first].Text) != Words || top > 0 && g.Rows[top-1].Filled() > 1 {
 		return [][]Row{g.Rows}
 	}
 	for c := first; c < again; c++ {
-		if header.cell(c).Text != header.cell(c-first+again).Text || header.cell(c).Across > 0 {
+		if header.Cell(c).Text != header.Cell(c-first+again).Text || header.Cell(c).Across > 0 {
 			return [][]Row{g.Rows}
 		}
 	}

@@ -37,7 +37,7 @@ func totalWords(label string) (mentioned, alone bool) {
 	return mentioned, mentioned && alone
 }
 
-func mentionsTotal(label string) bool {
+func MentionsTotal(label string) bool {
 	mentioned, _ := totalWords(label)
 	return mentioned
 }
@@ -62,7 +62,7 @@ func (t *tally) add(value float64) {
 
 // ledger adds up the columns of figures as it goes down a table.
 type ledger struct {
-	body    profile
+	body    Profile
 	decimal schema.Decimal
 	// A total may cover the records since a section's heading, since the last total, or all of them.
 	section, run, all []tally
@@ -71,7 +71,7 @@ type ledger struct {
 }
 
 // findTotals marks the total rows, and doubts the table where one disagrees with its records.
-func (t *table) findTotals(body profile) {
+func (t *table) findTotals(body Profile) {
 	var books *ledger
 	doubted := false
 	labelled := t.usuallyFilled(body)
@@ -95,7 +95,7 @@ func (t *table) findTotals(body profile) {
 		case alone && words <= max(1, labelled/2) && (last || !t.isCategory(row)),
 			mentioned && (agreeing > 1 || agreeing > 0 && 2*agreeing >= values || sparse && words == 1 && labelled > 1),
 			mentioned && last && (agreeing > 0 || row.bold() || labelled <= 1 && books.exceeded(row)),
-			!mentioned && words == 0 && labelled > 0 && (agreeing > 0 || last && books.exceeded(row)) && values == row.filled(),
+			!mentioned && words == 0 && labelled > 0 && (agreeing > 0 || last && books.exceeded(row)) && values == row.Filled(),
 			!mentioned && agreeing >= 2 && mismatch == "" && books.records > 3 && books.exceeded(row):
 			row.kind = totalRow
 			if mismatch != "" && !doubted {
@@ -109,12 +109,12 @@ func (t *table) findTotals(body profile) {
 
 // isCategory reports whether "Total" is one of the values that a column takes again and again, as in tidy statistics.
 func (t *table) isCategory(row *Row) bool {
-	column := slices.IndexFunc(row.Cells, func(c Cell) bool { return mentionsTotal(c.Text) })
-	return t.rows[0].cell(column).Text == row.Cells[column].Text && row.filled() >= t.rows[1].filled()
+	column := slices.IndexFunc(row.Cells, func(c Cell) bool { return MentionsTotal(c.Text) })
+	return t.rows[0].Cell(column).Text == row.Cells[column].Text && row.Filled() >= t.rows[1].Filled()
 }
 
 // usuallyFilled counts the columns, other than those of figures, that nearly every record fills.
-func (t *table) usuallyFilled(body profile) int {
+func (t *table) usuallyFilled(body Profile) int {
 	sample := t.rows[:min(len(t.rows), sampleRows)]
 	columns := 0
 	for c, shape := range body {
@@ -122,7 +122,7 @@ func (t *table) usuallyFilled(body profile) int {
 		for i := range sample {
 			if sample[i].kind == recordRow {
 				records++
-				if sample[i].cell(c).Text != "" {
+				if sample[i].Cell(c).Text != "" {
 					filled++
 				}
 			}
@@ -135,11 +135,11 @@ func (t *table) usuallyFilled(body profile) int {
 }
 
 // readLabel reports how a row speaks of a total, and counts its figures and its other cells.
-func readLabel(row *Row, body profile) (mentioned, alone bool, words, values int) {
+func readLabel(row *Row, body Profile) (mentioned, alone bool, words, values int) {
 	for c, cell := range row.Cells {
 		switch shape := ShapeOf(cell.Text); {
 		case shape == Blank:
-		case shape == Figure && (body.at(c) != Words || words > 0):
+		case shape == Figure && (body.At(c) != Words || words > 0):
 			values++
 		default:
 			if words++; words <= 2 && !mentioned {
@@ -150,11 +150,11 @@ func readLabel(row *Row, body profile) (mentioned, alone bool, words, values int
 	return mentioned, alone, words, values
 }
 
-func newLedger(rows []Row, body profile) *ledger {
+func newLedger(rows []Row, body Profile) *ledger {
 	var figures []string
 	for _, row := range rows[:min(len(rows), sampleRows)] {
 		for c, cell := range row.Cells {
-			if body.at(c) == Figure && !cell.Number {
+			if body.At(c) == Figure && !cell.Number {
 				figures = append(figures, cell.Text)
 			}
 		}
@@ -175,7 +175,7 @@ func (l *ledger) countUpTo(rows []Row, end int) {
 		}
 		l.records++
 		for c, cell := range row.Cells {
-			if l.body.at(c) != Figure || cell.Hanging {
+			if l.body.At(c) != Figure || cell.Hanging {
 				continue
 			}
 			if value, ok := cell.amount(l.decimal); ok {
@@ -192,7 +192,7 @@ func (l *ledger) check(row *Row) (agreeing int, mismatch string) {
 	var between string
 	for c, cell := range row.Cells {
 		stated, ok := cell.amount(l.decimal)
-		if !ok || l.body.at(c) != Figure || l.all[c].count == 0 {
+		if !ok || l.body.At(c) != Figure || l.all[c].count == 0 {
 			continue
 		}
 		// Each printed figure is rounded, and the errors add up like a random walk.
@@ -229,7 +229,7 @@ func (l *ledger) check(row *Row) (agreeing int, mismatch string) {
 // exceeded reports whether a row has a figure above every record's.
 func (l *ledger) exceeded(row *Row) bool {
 	for c, cell := range row.Cells {
-		if value, ok := cell.amount(l.decimal); ok && l.body.at(c) == Figure && l.all[c].count > 1 && value > 1.2*l.all[c].most {
+		if value, ok := cell.amount(l.decimal); ok && l.body.At(c) == Figure && l.all[c].count > 1 && value > 1.2*l.all[c].most {
 			return true
 		}
 	}

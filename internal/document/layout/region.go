@@ -1,0 +1,212 @@
+package layout
+
+import (
+	"math"
+	"slices"
+
+	"github.com/reweave/reweave/internal/document/outline"
+)
+
+// piece is a table, or else lines of prose.
+type piece struct {
+	table *table
+	// lines are a table's too, so that a slight one can fall back to prose.
+	lines []line
+}
+
+// marks are the lines drawn on a page.
+type marks struct {
+	across, down []rule
+	edges        []rule // where the background changes
+}
+
+// piecesOf finds the open tables among some lines.
+func (m *marks) piecesOf(lines []line) []piece {
+	if len(lines) == 0 {
+		return nil
+	}
+	if parts := proseColumns(lines); parts != nil {
+		var pieces []piece
+		for _, part := range parts {
+			pieces = append(pieces, m.piecesOf(part)...)
+		}
+		return pieces
+	}
+	seed := bestSeed(lines)
+	if seed < 0 {
+		return []piece{{lines: lines}}
+	}
+	start, end := grow(lines, seed)
+	t, from, to := m.openTable(lines, start, end, nil)
+	if t == nil {
+		from, to = start, end
+	}
+	return slices.Concat(m.piecesOf(lines[:from]), []piece{{t, lines[from:to]}}, m.piecesOf(lines[to:]))
+}
+
+// bestSeed returns the line whose phrases line up best with those of the lines near it, or -1.
+func bestSeed(lines []line) int {
+	best, most := -1, 0
+	for i, l := range lines {
+		if !l.split() {
+			continue
+		}
+		score := 1
+		for j := max(0, i-4); j < min(len(lines), i+5); j++ {
+			if j != i && lines[j].split() && !bridges(lines[j], spansOf(l)) {
+				score += aligned(l, lines[j])
+			}
+		}
+		if score > most {
+			best, most = i, score
+		}
+	}
+	return best
+}
+
+// aligned counts the phrases of a that share an edge or the centre with one of b.
+func aligned(a, b line) int {
+	near := func(x, y float64) bool { return math.Abs(x-y) < 0.3*a.size }
+	return count(a.phrases, func(p phrase) bool {
+		return slices.ContainsFunc(b.phrases, func(q phrase) bool {
+			return near(p.left, q.left) || near(p.right, q.right) || near(p.centre(), q.centre())
+		})
+	})
+}
+
+// span is the stretch of the page's width that a column's text takes.
+type span struct{ left, right float64 }
+
+func (s span) centre() float64 { return (s.left + s.right) / 2 }
+
+func (s span) touches(p phrase) bool { return p.left < s.right && p.right > s.left }
+
+func spansOf(l line) []span {
+	spans := make([]span, len(l.phrases))
+	for i, p := range l.phrases {
+		spans[i] = span{p.left, p.right}
+	}
+	return spans
+}
+
+// bridges reports whether a line has a phrase that reaches into two columns.
+func bridges(l line, columns []span) bool {
+	return slices.ContainsFunc(l.phrases, func(p phrase) bool {
+		return count(columns, func(s span) bool { return s.touches(p) }) > 1
+	})
+}
+
+// grow returns the run of lines around a seed that keep to its columns. It starts and ends with a line of several phrases.
+func grow(lines []line, seed int) (start, end int) {
+	const (
+		farGap     = 4.5 // ems between baselines
+		mostStrays = 2   // lines in a row that cross the columns, as a section's heading does
+		mostLone   = 12  // lines in a row with one phrase, as in a long wrapped cell
+	)
+	columns := spansOf(lines[seed])
+	reach := func(step int) int {
+		last, strays, lone := seed, 0, 0
+		for i := seed + step; i >= 0 && i < len(lines) && strays <= mostStrays && lone <= mostLone; i += step {
+			l := lines[i]
+			gap := math.Abs(l.base - lines[i-step].base)
+			if gap > farGap*max(l.size, lines[seed].size) && (!l.split() || aligned(l, lines[seed]) < len(lines[seed].phrases)) || outline.IsCaption(l.text()) && len(l.phrases) < 3 {
+				break
+			}
+			fitting := count(l.phrases, func(p phrase) bool { return count(columns, func(s span) bool { return s.touches(p) }) == 1 })
+			switch crossing := bridges(l, columns); {
+			case !l.split() && !crossing:
+				lone++
+			case crossing && (fitting < 2 || 2*fitting < len(columns)), strays > 0 && aligned(l, lines[last])+aligned(l, lines[seed]) < 3:
+				strays++
+			default:
+				last, strays, lone = i, 0, 0
+				for _, p := range l.phrases {
+					if c := slices.IndexFunc(columns, func(s span) bool { return s.touches(p) }); c >= 0 && !crossing {
+						columns[c] = span{min(columns[c].left, p.left), max(columns[c].right, p.right)}
+					}
+				}
+			}
+		}
+		return last
+	}
+	end = reach(1) + 1
+	return reach(-1), end
+}
+
+// openTable reads lines[start:end] as a table, and returns the lines that it takes, which may reach further.
+// Walls are the columns' borders where a frame gives them. The table is nil if the lines are none.
+func (m *marks) openTable(lines []line, start, end int, walls []float64) (t *table, from, to int) {
+	g := m.gridOf(lines[start:end], walls)
+	if g == nil {
+		return nil, 0, 0
+	}
+	body := start + g.bodyStart()
+	if next := body + g.nextHeader(body-start); next < end && walls == nil {
+		end = next
+		for end > body+1 && !lines[end-1].split() {
+			end--
+		}
+	}
+	// The header is left out now, since its labels may span columns.
+	if g = m.gridOf(lines[body:end], walls); g == nil {
+		return nil, 0, 0
+	}
+	from, body = g.headerRange(lines, body)
+	to = g.tailEnd(lines, end)
+	if walls != nil {
+		to = len(lines)
+	}
+	g.adopt(lines[from:body], lines[body:to])
+	if g.isProse() {
+		return nil, 0, 0
+	}
+	t = &table{cuts: g.cuts(), box: Box{g.left(), lines[from].base - lines[from].size, g.right(), lines[to-1].base}}
+	for _, column := range g.columns {
+		t.centres = append(t.centres, column.centre())
+	}
+	t.rows = append(g.headerRows(lines[from:body]), g.records(t)...)
+	split := count(lines[from:to], line.split)
+	t.slight = split < 2 || split == 2 && (from == body || len(g.columns) < 3) && walls == nil
+	for _, l := range lines[from:to] {
+		t.doubtUnsure(l.phrases)
+	}
+	return t, from, to
+}
+
+// tailEnd takes in the wrapped lines of the last record.
+func (g *grid) tailEnd(lines []line, end int) int {
+	for ; end < len(lines); end++ {
+		l, above := lines[end], lines[end-1]
+		if l.base-above.base > 1.45*l.size || math.Abs(l.size-above.size) > 0.08*l.size || bridges(l, g.columns) ||
+			outline.IsNote(l.text()) || g.separated(above, l) || !g.wraps(g.place(above), g.place(l)) {
+			break
+		}
+	}
+	return end
+}
+
+// isProse reports a list, a form's "label: value" lines, or justified text whose gaps happen to line up.
+func (g *grid) isProse() bool {
+	if len(g.columns) < 2 {
+		return true
+	}
+	split, labelled, listed, lined := 0, 0, 0, 0
+	var last line
+	for _, l := range g.lines {
+		if !l.split() {
+			continue
+		}
+		first := l.phrases[0].text()
+		if split++; first[len(first)-1] == ':' {
+			labelled++
+		}
+		if len(l.phrases) == 2 && len(l.phrases[1].words) > 3 && len(first) <= 5 {
+			listed++
+		}
+		if last.phrases == nil || aligned(l.line, last) >= 2 || holdsValue(l.phrases[len(l.phrases)-1:]) {
+			lined++
+		}
+		last = l.line
+	}
+	return 2*labelled > split || !g.headed && 2*listed > split || 2*lined <= split
+}

@@ -1,0 +1,132 @@
+package pdf
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/klippa-app/go-pdfium/requests"
+
+	"github.com/reweave/reweave/internal/document/layout"
+)
+
+// Tesseract's confidence in a word, out of 100.
+const (
+	sureWord = 85
+	weakPage = 75 // a page's mean
+)
+
+func (f *file) readScan(ctx context.Context, index int) (pageResult, error) {
+	const dpi, fewWords = 300, 15
+	program, err := exec.LookPath("tesseract")
+	if err != nil {
+		return pageResult{}, nil //nolint:nilerr // the caller tells of unread pages, once
+	}
+	var scan *bitmap
+	err = f.render(index, dpi, requests.RenderImageFormatGrayscale, func(picture image.Image, dpi int) error {
+		grey, ok := picture.(*image.Gray)
+		if !ok {
+			return errors.New("the page was not drawn in grey")
+		}
+		scan = bitmapOf(grey, dpi)
+		return nil
+	})
+	if err != nil {
+		return pageResult{}, err
+	}
+	var best *layout.Page
+	confidence := -1.0
+	// A page may have been fed in sideways or upside down.
+	for _, quarters := range []int{0, 1, 3, 2} {
+		size := [2]int{scan.width, scan.height}
+		p, mean, err := recognize(ctx, program, scan.rotated(float64(quarters)*math.Pi/2, size[quarters%2], size[1-quarters%2]).straightened())
+		if err != nil {
+			return pageResult{}, err
+		}
+		if mean > confidence {
+			best, confidence = p, mean
+		}
+		if confidence >= 60 || len(p.Glyphs) == 0 {
+			break
+		}
+	}
+	best.Number = index + 1
+	result := pageResult{sheet: layout.Read(best), blank: len(best.Glyphs) == 0}
+	if confidence < weakPage && len(best.Glyphs) > fewWords {
+		result.doubt = fmt.Sprintf("page %d is a scan that OCR reads poorly", index+1)
+	}
+	return result, nil
+}
+
+// recognize returns a scan's words and lines, and the mean confidence in the words.
+func recognize(ctx context.Context, program string, scan *bitmap) (*layout.Page, float64, error) {
+	p := &layout.Page{Height: scan.points(image.Rect(0, 0, 0, scan.height)).Bottom, Rules: scan.liftRules()}
+	// Mode 6 reads straight across the page, and leaves the columns to package layout.
+	command := exec.CommandContext(ctx, program, "stdin", "stdout", "--psm", "6", "--dpi", strconv.Itoa(scan.dpi), "tsv")
+	var complaints bytes.Buffer
+	command.Stdin, command.Stderr = bytes.NewReader(scan.pgm()), &complaints
+	command.Env = append(os.Environ(), "OMP_THREAD_LIMIT=1") // its threads cost more than they gain
+	output, err := command.Output()
+	if err != nil {
+		return nil, 0, fmt.Errorf("tesseract: %w: %.200s", err, bytes.TrimSpace(complaints.Bytes()))
+	}
+	total := 0.0
+	for _, line := range parseWords(string(output)) {
+		boxes := make([]layout.Box, len(line))
+		var bottoms, heights []float64
+		for i, w := range line {
+			boxes[i] = scan.points(w.box)
+			bottoms, heights = append(bottoms, boxes[i].Bottom), append(heights, boxes[i].Bottom-boxes[i].Top)
+		}
+		slices.Sort(bottoms)
+		slices.Sort(heights)
+		// Most words stand on the baseline, and are as tall as a capital.
+		base, size := bottoms[len(line)/3], max(heights[len(line)/3]/0.72, 4)
+		for i, w := range line {
+			g := layout.Glyph{Text: w.text, Left: boxes[i].Left, Right: boxes[i].Right, Base: base, Size: size, After: layout.Spaced, Unsure: w.confidence < sureWord}
+			if math.Abs(boxes[i].Bottom-base) > 0.45*size && boxes[i].Bottom-boxes[i].Top > 0.5*size {
+				g.Base = boxes[i].Bottom
+			}
+			p.Glyphs, total = append(p.Glyphs, g), total+w.confidence
+		}
+	}
+	return p, total / float64(max(len(p.Glyphs), 1)), nil
+}
+
+type recognizedWord struct {
+	text       string
+	box        image.Rectangle
+	confidence float64
+}
+
+// parseWords reads tesseract's TSV into lines of words.
+func parseWords(tsv string) [][]recognizedWord {
+	var lines [][]recognizedWord
+	current := ""
+	for row := range strings.Lines(tsv) {
+		// level, page, block, paragraph, line, word, left, top, width, height, confidence, text
+		fields := strings.Split(strings.TrimRight(row, "\r\n"), "\t")
+		if len(fields) != 12 || strings.Trim(fields[11], " |") == "" {
+			continue
+		}
+		w := recognizedWord{text: fields[11]}
+		var size image.Point
+		if _, err := fmt.Sscan(strings.Join(fields[6:11], " "), &w.box.Min.X, &w.box.Min.Y, &size.X, &size.Y, &w.confidence); err != nil {
+			continue // the header
+		}
+		w.box.Max = w.box.Min.Add(size)
+		if id := strings.Join(fields[2:5], " "); id != current {
+			lines, current = append(lines, nil), id
+		}
+		lines[len(lines)-1] = append(lines[len(lines)-1], w)
+	}
+	return lines
+}
