@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/reweave/reweave/internal/browser"
 	"github.com/reweave/reweave/internal/document"
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/internal/web"
@@ -15,6 +16,7 @@ import (
 type Engine struct {
 	options Options
 	web     *web.Client
+	browser *browser.Driver
 	parser  *document.Parser
 
 	mu     sync.Mutex
@@ -37,8 +39,9 @@ func New(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, invalid(err)
 	}
+	renderer := browser.New(browser.Options{Web: client, Paths: options.Browser.paths(), Tabs: options.Browser.Tabs})
 	parser := &document.Parser{MaxPages: options.MaxPDFPages, MaxUnpacked: options.MaxUnpacked}
-	return &Engine{options: options, web: client, parser: parser}, nil
+	return &Engine{options: options, web: client, browser: renderer, parser: parser}, nil
 }
 
 // state opens the database on first use, so that work which needs none leaves none behind.
@@ -75,7 +78,7 @@ func (e *Engine) Close() error {
 	}
 	e.closed = true
 	e.web.Close()
-	err := e.parser.Close()
+	err := errors.Join(e.browser.Close(), e.parser.Close())
 	if e.opened != nil {
 		err = errors.Join(err, e.opened.store.Close())
 	}

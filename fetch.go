@@ -66,11 +66,11 @@ func (e *Engine) driver(request page.Request) (page.Driver, error) {
 	if scheme, _, _ := strings.Cut(request.URL, ":"); scheme != "http" && scheme != "https" {
 		return nil, fmt.Errorf("%s:// is not supported; give an http:// or https:// URL, or a file", scheme)
 	}
-	if page.IsBrowser(request.Driver) || request.Render.NeedsBrowser() {
-		return nil, page.ErrNoBrowser
-	}
 	if _, err := web.ParseURL(request.URL); err != nil {
 		return nil, err
+	}
+	if page.IsBrowser(request.Driver) || request.Render.NeedsBrowser() {
+		return e.renderer(request)
 	}
 	if custom, ok := e.options.Drivers[page.HTTP]; ok {
 		return custom, nil

@@ -25,6 +25,8 @@ type Options struct {
 	HTTP HTTPOptions
 	// Concurrency is how many hosts ExtractAll works on at once.
 	Concurrency int
+	// Browser says which browsers render the pages that need one.
+	Browser BrowserOptions
 	// NoRender never starts a browser.
 	NoRender bool
 	// MaxPDFPages and MaxUnpacked limit a PDF's pages and a zipped document's bytes. Zero is 2,000 and 512 MiB.
@@ -75,7 +77,7 @@ func (o HTTPOptions) forClient() web.Options {
 }
 
 func (o Options) validate() error {
-	if o.Concurrency < 0 || o.MaxPDFPages < 0 || o.MaxUnpacked < 0 {
+	if o.Concurrency < 0 || o.Browser.Tabs < 0 || o.MaxPDFPages < 0 || o.MaxUnpacked < 0 {
 		return errors.New("concurrency and limits cannot be negative")
 	}
 	return nil

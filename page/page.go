@@ -51,6 +51,8 @@ type Page struct {
 	Observed    *Observation
 	// Missed is a call of the page's own that was refused or failed. It may be why records are not there.
 	Missed *Blocked
+	// Pending says that the page still had a timer set, so that a Patient render may find more.
+	Pending bool
 	// Notes are worth telling the user.
 	Notes []string
 }

@@ -17,12 +17,15 @@ import (
 	"github.com/reweave/reweave/page"
 )
 
+// DefaultTabs is how many pages a browser holds at once.
+const DefaultTabs = 4
+
 // Options are a Driver's settings.
 type Options struct {
 	// Web lends its address guard, robots.txt, pace, headers, cookies and limits.
 	Web   *web.Client
 	Paths Paths
-	// Tabs is how many pages a browser holds at once; 4 when zero.
+	// Tabs is how many pages a browser holds at once; DefaultTabs when zero.
 	Tabs int
 	// Idle is how long an unused browser stays; 30 seconds when zero.
 	Idle time.Duration
@@ -38,7 +41,7 @@ type Driver struct {
 
 // New returns a Driver. It starts nothing.
 func New(options Options) *Driver {
-	options.Tabs = cmp.Or(options.Tabs, 4)
+	options.Tabs = cmp.Or(options.Tabs, DefaultTabs)
 	options.Idle = cmp.Or(options.Idle, 30*time.Second)
 	d := &Driver{options: options}
 	d.chromium, d.firefox = newPool(&d.options, startChromium), newPool(&d.options, startFirefox)
@@ -68,7 +71,6 @@ func (d *Driver) Fetch(ctx context.Context, req page.Request) (*page.Page, error
 	}
 	req.Render.Download = req.Render.Download || req.Driver == page.NodriverDownload
 	req.Render.Capture = req.Render.Capture || req.Driver == page.NetworkCapture
-	req.Render.Patient = req.Render.Patient || req.Driver == page.NetworkCapture
 	req.Timeout = cmp.Or(req.Timeout, d.options.Web.Options().Timeout)
 	// No browser starts for a page that it may not open.
 	if err := d.options.Web.Allows(ctx, target, req.Trusted); err != nil {

@@ -60,7 +60,7 @@ func (v *visit) run(s *session) (*page.Page, error) {
 	if v.req.Render.Capture {
 		p.Calls = v.calls()
 	}
-	p.Missed = v.failedCall(0)
+	p.Missed, p.Pending = v.failedCall(0), v.pending
 	return p, context.Cause(v.ctx)
 }
 

@@ -32,6 +32,8 @@ type visit struct {
 	target  *url.URL
 	proxy   *proxy
 	tab     tab
+	// pending says that the page had a timer set when it was last looked at.
+	pending bool
 	// opened is set once the page's first request has left.
 	opened atomic.Bool
 	// unreadable has the errors of origins whose robots.txt could not be had.

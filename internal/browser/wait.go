@@ -79,6 +79,7 @@ func (v *visit) pulse(timers time.Duration, newWait bool) (pulse, error) {
 		return pulse{}, err
 	}
 	state, err := invoke[pulse](v.ctx, v.tab, "pulse", timers.Milliseconds(), newWait)
+	v.pending = state.Alive
 	if errors.Is(err, errCrashed) {
 		return state, err
 	}
