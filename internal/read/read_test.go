@@ -300,6 +300,7 @@ func FuzzPage(f *testing.F) {
 	f.Add(spannedTable + story("a dam"))
 	f.Add(`<form><input name=a><figure><img src=a><ul><li><s>b</s><pre>c`)
 	f.Add(`{"a":[{"b":1},{"c":"<p>d</p>"}]}`)
+	f.Add("<u\x1b>a")
 	f.Fuzz(func(t *testing.T, body string) {
 		doc, err := tree.Parse(&page.Page{FinalURL: testAddress, Body: []byte(body)})
 		if err != nil {

@@ -45,7 +45,7 @@ func (c *copier) copy(into, n *html.Node) {
 			c.copy(into, image)
 		}
 	default:
-		twin := &html.Node{Type: html.ElementNode, Data: n.Data, DataAtom: n.DataAtom, Attr: c.attributes(n)}
+		twin := &html.Node{Type: html.ElementNode, Data: printable(n.Data), DataAtom: n.DataAtom, Attr: c.attributes(n)}
 		switch n.DataAtom {
 		case atom.Form, atom.Xmp, atom.Plaintext, atom.Listing:
 			// A form may wrap a whole page, and the others would be written out unescaped.
