@@ -18,23 +18,28 @@ import (
 // holds much of the page's prose goes, whatever it is called.
 func removeClutter(body *html.Node) {
 	all := measure(body)
+	remove(body, func(n *html.Node) bool {
+		return isComments(n) && tree.Find(n, atom.H1) == nil && all[body].prose-all[n].prose > 5*proseRun && !holdsDeclaredBody(n)
+	})
+	all = measure(body)
+	holdsArticle := func(n *html.Node) bool {
+		own, page := all[n].prose, all[body].prose
+		return own > 0 && (5*own > 4*page || holdsDeclaredBody(n)) ||
+			own > 4*proseRun && (5*own > 2*page || tree.Find(n, atom.H1) != nil)
+	}
 	var visit func(*html.Node)
 	visit = func(parent *html.Node) {
 		for _, n := range slices.Collect(parent.ChildNodes()) {
 			switch {
 			case n.Type != html.ElementNode || n.DataAtom == atom.Pre || n.DataAtom == atom.Code:
-			case isComments(n) && tree.Find(n, atom.H1) == nil && all[body].prose-all[n].prose > 5*proseRun:
-				parent.RemoveChild(n)
-			case 5*all[n].prose > 2*all[body].prose && all[n].prose > 4*proseRun:
-				visit(n)
 			case wrapsQuotation(n, all):
 				// As a div, its links and a name such as "social-embed" would count against it.
 				rename(n, atom.Figure)
 				n.Attr = nil
 				visit(n)
-			case isIllustration(n):
+			case isIllustration(n) && !holdsArticle(n):
 				leaveImages(n)
-			case isClutter(n):
+			case isClutter(n) && !holdsArticle(n) && !isOneOfManyParagraphs(n, all):
 				parent.RemoveChild(n)
 			default:
 				visit(n)
@@ -42,6 +47,29 @@ func removeClutter(body *html.Node) {
 		}
 	}
 	visit(body)
+}
+
+func holdsDeclaredBody(n *html.Node) bool {
+	found := false
+	tree.Walk(n, func(inner *html.Node) bool {
+		found = found || tree.Attr(inner, "itemprop") == "articleBody"
+		return !found
+	})
+	return found
+}
+
+// isOneOfManyParagraphs tells a paragraph whose class, whatever it says, is just that of the site's running text.
+func isOneOfManyParagraphs(n *html.Node, all sizes) bool {
+	if n.DataAtom != atom.P {
+		return false
+	}
+	alike := 0
+	for other, steps := n.Parent.FirstChild, 0; other != nil && steps < 60; other, steps = other.NextSibling, steps+1 {
+		if other.DataAtom == atom.P && all[other].prose > 0 && tree.Attr(other, "class") == tree.Attr(n, "class") {
+			alike++
+		}
+	}
+	return alike >= 4
 }
 
 func isComments(n *html.Node) bool {
@@ -113,7 +141,7 @@ func isClutter(n *html.Node) bool {
 
 func namesClutter(word string) bool {
 	switch word {
-	case "newsletter", "newsletters", "subscribe", "subscription", "signup", "promo", "cta", "paywall",
+	case "newsletter", "newsletters", "subscribe", "subscription", "signup", "promo", "cta",
 		"related", "recommended", "recommendations", "recirc", "recirculation", "trending", "popular", "outbrain", "taboola",
 		"share", "sharing", "sharedaddy", "toolbar", "tools", "print",
 		"byline", "author", "bio", "timestamp", "date", "published", "postmeta", "meta", "tags", "breadcrumb", "breadcrumbs",

@@ -18,7 +18,7 @@ func mainContent(doc *tree.Doc, title string, repeated *Boilerplate) *html.Node 
 	remove(body, func(n *html.Node) bool { return chrome[n] })
 	article := articleIn(clone(body), title)
 	dropSides(body)
-	if article == nil || outweighedByListing(article, body, linkedArticle(doc) != nil) {
+	if article == nil || outweighedByListing(article, body, claimsArticle(doc)) {
 		return body
 	}
 	return article
@@ -47,14 +47,32 @@ func articleIn(body *html.Node, title string) *html.Node {
 	return article
 }
 
+// claimsArticle reports whether the page says that it is an article.
+func claimsArticle(doc *tree.Doc) bool {
+	claims := linkedArticle(doc) != nil
+	tree.Walk(doc.Root, func(n *html.Node) bool {
+		claims = claims || tree.Attr(n, "property") == "og:type" && tree.Attr(n, "content") == "article"
+		return n.DataAtom != atom.Body
+	})
+	return claims
+}
+
 // outweighedByListing reports that the prose is a few words beside a table or a list, or one item of many.
-func outweighedByListing(article, body *html.Node, claimsArticle bool) bool {
+func outweighedByListing(article, body *html.Node, claimed bool) bool {
 	all := measure(body)
 	found, page := measure(article)[article], all[body]
+	for n := range body.Descendants() {
+		if n.DataAtom == atom.Table && all[n].text > found.text && 2*all[n].prose < all[n].text && dataGrid(&tree.Doc{Root: body}, n) != nil {
+			return true
+		}
+	}
+	if claimed {
+		return page.text > 3*found.text && (found.prose < 2*proseRun || found.prose < 8*proseRun && 2*largestSeries(body, all, found.text) > page.text)
+	}
 	if found.prose < 4*proseRun && page.text > 3*found.text || 3*found.prose < found.text {
 		return page.text > found.text
 	}
-	return !claimsArticle && 2*largestSeries(body, all, found.text) > page.text && 10*found.text < 9*page.text
+	return 2*largestSeries(body, all, found.text) > page.text && 10*found.text < 9*page.text
 }
 
 // largestSeries returns the text in the largest run of four or more like items, such as rows, posts or cards.
