@@ -117,7 +117,7 @@ func dropSides(body *html.Node) {
 	}
 	remove(body, func(n *html.Node) bool {
 		isSide := n.DataAtom == atom.Aside || tree.Attr(n, "role") == "complementary" || hasNameWord(n, func(word string) bool {
-			return word == "sidebar" || word == "cookie" || word == "consent" || word == "newsletter" || word == "menu"
+			return word == "sidebar" || word == "cookie" || word == "consent" || word == "newsletter" || word == "menu" && all[n].mostlyLinks()
 		})
 		return isSide && 3*all[n].text < all[body].text
 	})
