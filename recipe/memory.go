@@ -1,20 +1,53 @@
 package recipe
 
 // Profile is what the validated runs of one recipe version looked like, across all of its pages.
+// Its counts are halved from time to time, so that it follows a slow drift.
 type Profile struct {
 	Runs   int            `json:"runs"`
 	Fields []FieldProfile `json:"fields"`
+	// Unclaimed is the largest share of look-alike rows that a validated run left out.
+	Unclaimed float64 `json:"unclaimed,omitempty"`
+	// Headers are the table headers that have been seen, so that a new one is mentioned once.
+	Headers []string `json:"headers,omitempty"`
+	// Skeleton is a sketch of the template's markup, which tells a redesign from a page that lacks a value.
+	Skeleton []uint32 `json:"skeleton,omitempty"`
+}
+
+// Field returns the named field's profile, or nil.
+func (p *Profile) Field(name string) *FieldProfile {
+	if p == nil {
+		return nil
+	}
+	for i := range p.Fields {
+		if p.Fields[i].Name == name {
+			return &p.Fields[i]
+		}
+	}
+	return nil
 }
 
 // FieldProfile is what one field's values looked like.
 type FieldProfile struct {
 	Name string `json:"name"`
+	// Seen counts records. Of those, Filled had a value, and Unparsed had text that was not of the field's type.
+	Seen     int `json:"seen"`
+	Filled   int `json:"filled"`
+	Unparsed int `json:"unparsed,omitempty"`
+	// Struck counts values that were shown struck through, and Disputed those that the locators differed on.
+	Struck   int `json:"struck,omitempty"`
+	Disputed int `json:"disputed,omitempty"`
+	// Blank counts the runs in which the whole column was blank.
+	Blank int `json:"blank,omitempty"`
+	// Samples are some of the values, as text.
+	Samples []string `json:"samples,omitempty"`
+	// Items is the usual length of a list.
+	Items int `json:"items,omitempty"`
 }
 
 // History is what one source gave when it was last validated.
 type History struct {
-	// RowCounts are the record counts of the latest validated runs, the newest last.
-	RowCounts []int `json:"row_counts"`
-	// Records are some of the last good records, as text, by field name.
-	Records []map[string]string `json:"records"`
+	// Rows is how many records it gave.
+	Rows int `json:"rows"`
+	// Columns holds some of those records, as text: for each field, its values in the order of the records.
+	Columns map[string][]string `json:"columns"`
 }

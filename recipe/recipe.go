@@ -16,6 +16,8 @@ type Recipe struct {
 	Site string `json:"site,omitempty"`
 	// Patterns are the URL paths that the recipe has read; * stands for one segment.
 	Patterns []string `json:"patterns,omitempty"`
+	// Taught is a hash of the examples, labels and table that the recipe was learned from.
+	Taught string `json:"taught,omitempty"`
 	// Rows finds the records. Without it the whole page is one record.
 	Rows   *Rows   `json:"rows,omitempty"`
 	Fields []Field `json:"fields"`
@@ -24,11 +26,13 @@ type Recipe struct {
 
 // Rows finds the parts of a page that hold one record each.
 type Rows struct {
-	// Table takes the rows of every table that has these headers.
-	Table []string `json:"table,omitempty"`
+	// Headers takes the rows of every table that has most of these headers.
+	Headers []string `json:"headers,omitempty"`
+	// Table takes the rows of the tables that this CSS selects.
+	Table string `json:"table,omitempty"`
 	// Titled keeps only the tables whose caption, heading, header or sheet holds this text.
 	Titled string `json:"titled,omitempty"`
-	// CSS selects the rows; with Table, the tables.
+	// CSS selects the rows themselves.
 	CSS string `json:"css,omitempty"`
 	// Data is a path into JSON or XML, or into the JSON that a page embeds.
 	Data string `json:"data,omitempty"`
@@ -62,6 +66,8 @@ type Field struct {
 type Locator struct {
 	// Column is the header of the table column that holds the value.
 	Column string `json:"column,omitempty"`
+	// Section takes the table's nearest section row above the record.
+	Section bool `json:"section,omitempty"`
 	// Above selects the nearest element before the record, such as a section's heading.
 	Above string `json:"above,omitempty"`
 	// Sibling selects the first sibling after the record that matches.
@@ -72,7 +78,8 @@ type Locator struct {
 	Label string `json:"label,omitempty"`
 	// CSS selects among descendants.
 	CSS string `json:"css,omitempty"`
-	// Path steps down through children by tag or key: "div[2]/a", "offers/price".
+	// Path steps through children by tag or key: "div[2]/a", "offers/price". A step takes the first such child;
+	// [2] takes the second, [-1] the last and [*] all. "*" is any key and ".." the parent.
 	Path string `json:"path,omitempty"`
 	// Steps cut the value out of the match.
 	Steps []Step `json:"steps,omitempty"`
@@ -84,6 +91,8 @@ type Locator struct {
 type Step struct {
 	// Attribute reads an attribute in place of the text.
 	Attribute string `json:"attribute,omitempty"`
+	// Key reads the JSON key in place of its value.
+	Key bool `json:"key,omitempty"`
 	// HTML reads the outer HTML in place of the text.
 	HTML bool `json:"html,omitempty"`
 	// Own reads the text that stands directly in the element, leaving out its children's.

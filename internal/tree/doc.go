@@ -24,6 +24,8 @@ const (
 type Doc struct {
 	Root *html.Node
 	Kind Kind
+	// URL is the page's address after redirects.
+	URL string
 	// Base is what relative links resolve against.
 	Base *url.URL
 	// Origins says where a document's nodes came from. Read it through OriginOf.

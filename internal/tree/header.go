@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -217,14 +218,7 @@ func isTotal(row *Row) bool {
 }
 
 // Fold reduces a label to its letters and digits in lower case, so that spellings of one label compare equal.
-func Fold(label string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' || r == '#' {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, label)
-}
+func Fold(label string) string { return strings.Map(foldRune, label) }
 
 // Heading returns what titles a table: its caption, or else the nearest heading before it.
 func (g *Grid) Heading() string {
@@ -237,4 +231,25 @@ func (g *Grid) Heading() string {
 		}
 	}
 	return ""
+}
+
+// FoldsTo reports whether Fold(label) == folded, without building the text.
+func FoldsTo(label, folded string) bool {
+	for _, r := range label {
+		if r = foldRune(r); r >= 0 {
+			next, width := utf8.DecodeRuneInString(folded)
+			if next != r {
+				return false
+			}
+			folded = folded[width:]
+		}
+	}
+	return folded == ""
+}
+
+func foldRune(r rune) rune {
+	if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' || r == '#' {
+		return unicode.ToLower(r)
+	}
+	return -1
 }

@@ -15,7 +15,7 @@ import (
 // Parse reads a page of HTML, JSON or XML. It goes by the content, since servers mislabel.
 func Parse(p *page.Page) (*Doc, error) {
 	contentType := p.Header.Get("Content-Type")
-	doc := &Doc{}
+	doc := &Doc{URL: p.FinalURL}
 	doc.Base, _ = url.Parse(p.FinalURL) // without a base, links stay as they are
 	if looksLikeXML(p.Body, contentType) {
 		root, err := parseXML(p.Body, contentType)
@@ -33,7 +33,10 @@ func Parse(p *page.Page) (*Doc, error) {
 			return doc, err
 		}
 	}
-	return ParseHTML(text, doc.Base)
+	if doc, err = ParseHTML(text, doc.Base); err == nil {
+		doc.URL = p.FinalURL
+	}
+	return doc, err
 }
 
 // ParseHTML reads HTML that is already UTF-8.

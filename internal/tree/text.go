@@ -256,3 +256,13 @@ func hidingStyle(style string) bool {
 	}
 	return false
 }
+
+// Shorten cuts text to at most limit characters, and marks the cut.
+func Shorten(text string, limit int) string {
+	for i := range text {
+		if limit--; limit < 0 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}

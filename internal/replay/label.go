@@ -1,0 +1,241 @@
+package replay
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/tree"
+)
+
+const maxLabelRunes = 44
+
+// Pair is a label and the value that it stands before.
+type Pair struct {
+	Label string
+	Value Scope
+	// Marked says that the label is set off as one: by a colon, a header cell, bold type or its class.
+	Marked bool
+}
+
+// Pairs returns the labelled values in a scope, in page order.
+func Pairs(within Scope) []Pair {
+	var pairs []Pair
+	within.Members().Walk(func(n *html.Node) bool {
+		if n.Type == html.TextNode {
+			if pair, ok := pairAt(n, within); ok {
+				pairs = append(pairs, pair)
+			}
+		}
+		return n.Type == html.ElementNode && !tree.IsCode(n) && n.DataAtom != atom.Head && n.DataAtom != atom.Select
+	})
+	return pairs
+}
+
+func cutColon(text string) (before, after string, found bool) {
+	i := strings.IndexAny(text, ":：")
+	if i < 0 {
+		return text, "", false
+	}
+	_, width := utf8.DecodeRuneInString(text[i:])
+	return text[:i], text[i+width:], true
+}
+
+func pairAt(text *html.Node, within Scope) (Pair, bool) {
+	label, rest, colon := cutColon(text.Data)
+	if label = strings.TrimSpace(label); label == "" || len(label) > 4*maxLabelRunes {
+		return Pair{}, false
+	}
+	label = tree.Collapse(label)
+	if !isLabel(label) || strings.HasPrefix(rest, "//") {
+		return Pair{}, false
+	}
+	if strings.TrimFunc(rest, unicode.IsSpace) != "" {
+		if last, _ := utf8.DecodeLastRuneInString(label); unicode.IsDigit(last) && unicode.IsDigit(rune(rest[0])) {
+			return Pair{}, false // a time of day
+		}
+		value := lineFrom(text, nil, within)
+		value.afterColon = true
+		return Pair{label, value, true}, true
+	}
+	holder, marked := text, colon
+	for !isEdge(holder, within) && standsAlone(holder) {
+		holder = holder.Parent
+		if holder.DataAtom == atom.A && !colon && !marksLabel(holder.Parent) || holder.DataAtom == atom.Button || holder.DataAtom == atom.H1 {
+			return Pair{}, false
+		}
+		marked = marked || marksLabel(holder)
+	}
+	value, ok := valueAfter(holder, within)
+	if ok && !marked {
+		marked = value.First.Type == html.TextNode && strings.HasPrefix(strings.TrimSpace(value.First.Data), ":")
+	}
+	return Pair{label, value, marked}, ok
+}
+
+func isLabel(text string) bool {
+	letters, digits := 0, 0
+	for _, r := range text {
+		switch {
+		case unicode.IsLetter(r):
+			letters++
+		case unicode.IsDigit(r):
+			digits++
+		}
+	}
+	return letters > digits && digits <= 2 && utf8.RuneCountInString(text) <= maxLabelRunes && strings.Count(text, " ") <= 5
+}
+
+// isEdge reports whether n is one of the scope's own members, above which nothing belongs to it.
+func isEdge(n *html.Node, within Scope) bool {
+	return n.Parent == nil || n.Parent == within.Members().First.Parent
+}
+
+// standsAlone reports whether n is all that its parent shows, but for a colon.
+func standsAlone(n *html.Node) bool {
+	shows := func(other *html.Node) bool {
+		if other.Type == html.TextNode && strings.TrimSpace(other.Data) == ":" {
+			return false
+		}
+		return !tree.IsBlank(other) || isCell(other)
+	}
+	for other := n.NextSibling; other != nil; other = other.NextSibling {
+		if shows(other) {
+			return false
+		}
+	}
+	for other := n.PrevSibling; other != nil; other = other.PrevSibling {
+		if shows(other) {
+			return false
+		}
+	}
+	return true
+}
+
+func isCell(n *html.Node) bool {
+	return n.DataAtom == atom.Td || n.DataAtom == atom.Th || n.DataAtom == atom.Dd || n.DataAtom == atom.Dt
+}
+
+func marksLabel(n *html.Node) bool {
+	switch n.DataAtom {
+	case atom.Th, atom.Dt, atom.B, atom.Strong, atom.Label, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		return true
+	case atom.Td:
+		return n.Parent != nil && tree.Child(n.Parent, "td") == n
+	}
+	class := strings.ToLower(tree.Attr(n, "class"))
+	return strings.Contains(class, "label") || strings.Contains(class, "key") || strings.Contains(class, "term")
+}
+
+func valueAfter(label *html.Node, within Scope) (Scope, bool) {
+	if below := cellBelow(label); below != nil {
+		return Scope{Span: tree.Whole(below), labelled: true}, true
+	}
+	breaks := 0
+	for n := nextMember(label, within); n != nil; n = nextMember(n, within) {
+		switch {
+		case n.DataAtom == atom.Br:
+			if breaks++; breaks > 1 {
+				return Scope{}, false
+			}
+		case isCell(n) && tree.IsBlank(n) && label.DataAtom != atom.Dt && tree.Attr(n, "width") != "":
+			// a spacer
+		case tree.IsBlank(n) && !isCell(n) && (n.Type != html.ElementNode || tree.Find(n, atom.A) == nil):
+		case n.DataAtom == atom.Dd:
+			last := n
+			for next := n.NextSibling; next != nil && (next.DataAtom == atom.Dd || next.Type != html.ElementNode); next = next.NextSibling {
+				if next.DataAtom == atom.Dd {
+					last = next
+				}
+			}
+			return Scope{Span: tree.Span{First: n, Last: last}, Loose: n != last, labelled: true}, true
+		case sameSort(label, n) && (tree.HeadingLevel(n) > 0 || n.DataAtom == atom.Dt || strings.HasSuffix(tree.Text(n), ":")):
+			return Scope{}, false // the next label: this one has no value
+		case n.Type == html.ElementNode && tree.IsBlock(n):
+			return Scope{Span: tree.Whole(n), labelled: true}, true
+		default:
+			return lineFrom(n, label, within), true
+		}
+	}
+	return Scope{}, false
+}
+
+// cellBelow returns the value under a header in a table of one record.
+func cellBelow(header *html.Node) *html.Node {
+	row := header.Parent
+	if header.DataAtom != atom.Th || row == nil || tree.Child(row, "td") != nil {
+		return nil
+	}
+	next := nextElement(row)
+	if next == nil && row.Parent != nil && row.Parent.DataAtom == atom.Thead {
+		if body := nextElement(row.Parent); body != nil {
+			next = tree.Child(body, "tr")
+		}
+	}
+	if next == nil || tree.Child(next, "td") == nil {
+		return nil
+	}
+	below := next.FirstChild
+	if below.Type != html.ElementNode {
+		below = nextElement(below)
+	}
+	for cell := tree.Child(row, "th"); cell != header && cell != nil && below != nil; cell = nextElement(cell) {
+		below = nextElement(below)
+	}
+	return below
+}
+
+func nextElement(n *html.Node) *html.Node {
+	for n = n.NextSibling; n != nil && n.Type != html.ElementNode; n = n.NextSibling {
+	}
+	return n
+}
+
+func nextMember(n *html.Node, within Scope) *html.Node {
+	if within.Loose && n == within.Last {
+		return nil
+	}
+	return n.NextSibling
+}
+
+func sameSort(label, n *html.Node) bool {
+	return label != nil && label.Type == html.ElementNode && n.Type == html.ElementNode &&
+		n.Data == label.Data && tree.Attr(n, "class") == tree.Attr(label, "class")
+}
+
+// lineFrom returns the nodes from first to the end of its line, or to the next label.
+func lineFrom(first, label *html.Node, within Scope) Scope {
+	const longestRun = 200 // keeps a long line of labels from taking quadratic time
+	last := first
+	for n, count := nextMember(first, within), 0; n != nil && count < longestRun; n, count = nextMember(n, within), count+1 {
+		if n.Type == html.ElementNode && tree.IsBlock(n) || sameSort(label, n) {
+			break
+		}
+		if n.Type == html.TextNode && strings.HasSuffix(strings.TrimSpace(n.Data), ":") && len(strings.TrimSpace(n.Data)) > 1 {
+			break
+		}
+		if !tree.IsBlank(n) {
+			last = n
+		}
+	}
+	return Scope{Span: tree.Span{First: first, Last: last}, Loose: true, labelled: true}
+}
+
+// valueOf returns the value of the first marked label with this folded text, or else of the first unmarked one.
+func valueOf(pairs []Pair, folded string) (Scope, bool) {
+	var unmarked Scope
+	for _, pair := range pairs {
+		if tree.FoldsTo(pair.Label, folded) {
+			if pair.Marked {
+				return pair.Value, true
+			}
+			if unmarked.IsZero() {
+				unmarked = pair.Value
+			}
+		}
+	}
+	return unmarked, !unmarked.IsZero()
+}

@@ -1,0 +1,186 @@
+package replay
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/recipe"
+)
+
+// Locator is a compiled recipe.Locator.
+type Locator struct {
+	recipe.Locator
+	above, sibling, css cascadia.Matcher
+	data, path          path
+	label               string
+	cutter              Cutter
+}
+
+// CompileLocator checks a locator and makes it ready to run.
+func CompileLocator(source recipe.Locator) (l *Locator, err error) {
+	l = &Locator{Locator: source, label: tree.Fold(source.Label)}
+	if l.above, err = compileCSS(source.Above); err != nil {
+		return nil, err
+	}
+	if l.sibling, err = compileCSS(source.Sibling); err != nil {
+		return nil, err
+	}
+	if l.css, err = compileCSS(source.CSS); err != nil {
+		return nil, err
+	}
+	if l.data, err = parsePath(source.Data); err != nil {
+		return nil, err
+	}
+	if l.path, err = parsePath(source.Path); err != nil {
+		return nil, err
+	}
+	l.cutter, err = NewCutter(source.Steps)
+	return l, err
+}
+
+func compileCSS(selector string) (cascadia.Matcher, error) {
+	if selector == "" {
+		return nil, nil
+	}
+	group, err := cascadia.ParseGroup(selector)
+	if err != nil {
+		return nil, fmt.Errorf("selector %q: %w", selector, err)
+	}
+	if len(group) == 1 {
+		return group[0], nil
+	}
+	return group, nil
+}
+
+// Found is what a locator found in one row.
+type Found struct {
+	// Texts has one text, or a list's items, or nothing.
+	Texts []string
+	Node  *html.Node
+}
+
+// Sheet is the rows of one page, with what locators have worked out about them.
+type Sheet struct {
+	Doc  *tree.Doc
+	Rows []Row
+	// pairs are those of one row, which is enough as locators go row by row.
+	pairs   []Pair
+	pairsOf Scope
+	above   map[*Locator]map[*html.Node]*html.Node
+}
+
+// Find runs the locator on one of the sheet's rows. It reads the first match, or for a list all of them.
+func (l *Locator) Find(sheet *Sheet, row *Row, list bool) Found {
+	var found Found
+	joiner := l.cutter.joiner()
+	l.each(sheet, row, func(match Scope) bool {
+		if found.Node == nil {
+			found.Node = match.First
+		}
+		found.Texts = l.cutter.Cut(found.Texts, l.cutter.Read(match))
+		return list || joiner != ""
+	})
+	if joiner != "" && len(found.Texts) > 1 {
+		found.Texts = []string{strings.Join(found.Texts, joiner)}
+	}
+	return found
+}
+
+func (l *Locator) each(sheet *Sheet, row *Row, visit func(Scope) bool) {
+	scope, ok := l.start(sheet, row)
+	if !ok {
+		return
+	}
+	l.data.each(scope, func(scope Scope) bool {
+		if l.Label != "" {
+			if sheet.pairsOf != scope {
+				sheet.pairs, sheet.pairsOf = Pairs(scope), scope
+			}
+			if scope, ok = valueOf(sheet.pairs, l.label); !ok {
+				return true
+			}
+		}
+		if l.css == nil {
+			return l.path.each(scope, visit)
+		}
+		return Select(scope, l.css, func(n *html.Node) bool { return l.path.each(At(n), visit) })
+	})
+}
+
+// start returns the scope that the locator's selectors apply to.
+func (l *Locator) start(sheet *Sheet, row *Row) (Scope, bool) {
+	var n *html.Node
+	switch {
+	case l.Column != "":
+		if row.Grid != nil {
+			n = row.Cells.Cell(row.Grid.Column(l.Column))
+		}
+	case l.Section:
+		if row.Grid != nil {
+			n = row.Cells.Section
+		}
+	case l.above != nil:
+		n = sheet.nearestAbove(l)[row.First]
+	case l.sibling != nil:
+		for n = row.Last.NextSibling; n != nil && !l.sibling.Match(n); n = n.NextSibling {
+		}
+	case l.Data != "":
+		n = sheet.Doc.Data(l.data.root())
+	default:
+		return row.Scope, true
+	}
+	return At(n), n != nil
+}
+
+// nearestAbove finds, for the first node of each row, the last match that has ended before it.
+func (s *Sheet) nearestAbove(l *Locator) map[*html.Node]*html.Node {
+	if known := s.above[l]; known != nil {
+		return known
+	}
+	nearest := make(map[*html.Node]*html.Node, len(s.Rows))
+	for i := range s.Rows {
+		nearest[s.Rows[i].First] = nil
+	}
+	var last *html.Node
+	var walk func(n *html.Node)
+	walk = func(n *html.Node) {
+		if _, isRow := nearest[n]; isRow {
+			nearest[n] = last
+			return
+		}
+		for c := n.FirstChild; c != nil; c = c.NextSibling {
+			walk(c)
+		}
+		if n.Type == html.ElementNode && l.above.Match(n) && !tree.IsBlank(n) {
+			last = n
+		}
+	}
+	walk(s.Doc.Root)
+	if s.above == nil {
+		s.above = map[*Locator]map[*html.Node]*html.Node{}
+	}
+	s.above[l] = nearest
+	return nearest
+}
+
+// Select visits the scope's elements that match, in page order, until visit returns false.
+// It reports whether it ran to the end.
+func Select(within Scope, css cascadia.Matcher, visit func(*html.Node) bool) bool {
+	members := within.Members()
+	for n := members.First; n != nil; n = members.Next(n) {
+		if n.Type != html.ElementNode {
+			continue
+		}
+		if css.Match(n) && !visit(n) {
+			return false
+		}
+		if n.FirstChild != nil && !tree.IsCode(n) && !Select(At(n), css, visit) {
+			return false
+		}
+	}
+	return true
+}
