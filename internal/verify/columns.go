@@ -1,0 +1,193 @@
+package verify
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/record"
+	"github.com/reweave/reweave/schema"
+)
+
+type counts struct{ filled, unparsed, struck, disputed, items int }
+
+func tally(column *replay.Column) (n counts) {
+	for i := range column.Cells {
+		cell := &column.Cells[i]
+		if cell.Value == nil {
+			if len(cell.Texts) > 0 && !IsPlaceholder(cell.Texts[0]) {
+				n.unparsed++
+			}
+			continue
+		}
+		n.filled++
+		n.items += len(cell.Texts)
+		if i < keptRecords && IsStruck(cell.Element()) {
+			n.struck++
+		}
+		if bits.OnesCount16(cell.Differed) > bits.OnesCount16(cell.Agreed) {
+			n.disputed++
+		}
+	}
+	return n
+}
+
+// IsPlaceholder reports text that stands where there is no value.
+func IsPlaceholder(text string) bool {
+	if len(text) > 16 {
+		return false
+	}
+	switch tree.Fold(text) {
+	case "", "na", "none", "null", "tbd", "tba", "unknown", "notavailable":
+		return true
+	}
+	return false
+}
+
+// IsStruck reports whether an element is shown struck through, or is marked as a former value.
+func IsStruck(n *html.Node) bool {
+	if n != nil && n.FirstChild != nil && n.FirstChild == n.LastChild && n.FirstChild.Type == html.ElementNode {
+		n = n.FirstChild
+	}
+	for depth := 0; n != nil && depth < 3; n, depth = n.Parent, depth+1 {
+		if n.DataAtom == atom.Del || n.DataAtom == atom.S || n.DataAtom == atom.Strike {
+			return true
+		}
+		for _, a := range n.Attr {
+			if a.Key == "style" && strings.Contains(a.Val, "line-through") || a.Key == "class" && marksFormer(a.Val) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func marksFormer(class string) bool {
+	for word := range strings.FieldsFuncSeq(class, func(r rune) bool { return r == ' ' || r == '-' || r == '_' }) {
+		switch word {
+		case "old", "was", "strike", "struck", "strikethrough", "through", "crossed", "oldprice", "oldPrice", "wasPrice":
+			return true
+		}
+	}
+	return false
+}
+
+func (c *checker) checkColumn(column *replay.Column) {
+	f, now := column.Field, tally(column)
+	known := c.profile.Field(f.Name)
+	if known == nil {
+		known = &recipe.FieldProfile{}
+	}
+	share := func(count, of int) float64 { return float64(count) / float64(max(1, of)) }
+	switch {
+	case len(f.Locators) == 0 && !replay.IsNested(f.Type):
+		c.doubt(NeverLocated, f.Name, "%s was not found on the page", f.Name)
+	case c.headerGone(f):
+		c.doubt(LabelGone, f.Name, "the column %q, which held %s, is gone", f.Locators[0].Column, f.Name)
+	case now.unparsed > 0 && share(now.unparsed, now.filled+now.unparsed) > share(known.Unparsed, known.Filled+known.Unparsed)+typeSlack(known, now):
+		c.doubt(WrongType, f.Name, "%d of %s's %d values are not of type %s", now.unparsed, f.Name, now.filled+now.unparsed, f.Type)
+	case c.single() && now.filled == 0:
+		c.Absent = append(c.Absent, f.Name)
+	case fellBlank(known, now.filled, len(column.Cells)):
+		c.doubt(Blank, f.Name, "%s is filled in only %d of %d records", f.Name, now.filled, len(column.Cells))
+	case now.filled == 0:
+	case share(now.disputed, now.filled) > share(known.Disputed, known.Filled)+0.1:
+		c.doubt(Disputed, f.Name, "the places that used to agree on %s differ in %d of %d records", f.Name, now.disputed, now.filled)
+	case known.Filled > 0 && known.Struck == 0 && now.struck > 0 && (f.Type == schema.Float || f.Type == schema.Int || 2*now.struck > min(now.filled, keptRecords)):
+		c.doubt(Struck, f.Name, "%s is now read from struck-through text", f.Name)
+	case column.Changed && known.Filled > 0:
+		c.doubt(Spelling, f.Name, "%s has changed its order of day and month", f.Name)
+	case column.Ambiguous:
+		c.Doubts = append(c.Doubts, ambiguity(column))
+	case drifted(column, known):
+		c.doubt(Drifted, f.Name, "%s no longer looks as it did: %q, where it was %q", f.Name, tree.Shorten(firstText(column), 40), tree.Shorten(known.Samples[0], 40))
+	}
+}
+
+// typeSlack is how far the share of unparsed values may rise. With no past, only a column that mostly fails is in doubt.
+func typeSlack(known *recipe.FieldProfile, now counts) float64 {
+	if known.Seen == 0 || now.unparsed == 1 {
+		return 0.5
+	}
+	return 0.2
+}
+
+func (c *checker) headerGone(f *recipe.Field) bool {
+	if len(f.Locators) == 0 || f.Locators[0].Column == "" {
+		return false
+	}
+	return !slices.ContainsFunc(c.reading.Grids, func(g *tree.Grid) bool { return g.Column(f.Locators[0].Column) >= 0 })
+}
+
+// fellBlank reports a fill that chance does not explain.
+func fellBlank(known *recipe.FieldProfile, filled, rows int) bool {
+	if known.Seen == 0 {
+		return filled == 0
+	}
+	usual := float64(known.Filled) / float64(known.Seen+1)
+	if filled == 0 {
+		return known.Blank == 0 && (known.Filled == known.Seen && rows > 1 || math.Pow(1-usual, float64(rows)) < 0.05)
+	}
+	missing := usual*float64(rows) - float64(filled)
+	return missing >= 2 && missing > 0.15*float64(rows)+2.5*math.Sqrt(float64(rows)*usual*(1-usual))
+}
+
+func drifted(column *replay.Column, known *recipe.FieldProfile) bool {
+	if t := column.Field.Type; len(known.Samples) == 0 || t != schema.String && t != schema.Strings {
+		return false
+	}
+	before, now := LookOf(Items(known.Samples)), LookOf(Items(texts(column, keptSamples)))
+	if min(before.Count, now.Count) < 3 { // one value says little, so only a glaring change counts
+		return before.SharedSorts(now) == 0 && before.Likeness(now) < 0.3 || math.Abs(before.Length-now.Length) > 2.3
+	}
+	return before.SharedSorts(now) < 0.4 || before.Likeness(now) < 0.4 || before.Variety > 0.9 && now.Count > 4 && now.Variety < 0.3
+}
+
+func firstText(column *replay.Column) string {
+	for i := range column.Cells {
+		if texts := column.Cells[i].Texts; len(texts) > 0 {
+			return texts[0]
+		}
+	}
+	return ""
+}
+
+func ambiguity(column *replay.Column) record.Doubt {
+	doubt := record.Doubt{Kind: Spelling, Field: column.Field.Name}
+	if column.Field.Type == schema.Date {
+		doubt.Message = fmt.Sprintf("%s has dates such as %q, and nothing shows whether the day or the month comes first", doubt.Field, firstText(column))
+		doubt.Options = []record.Option{
+			{Label: "month first", Setting: record.SetDateOrder, Value: string(schema.MonthFirst)},
+			{Label: "day first", Setting: record.SetDateOrder, Value: string(schema.DayFirst)},
+		}
+		return doubt
+	}
+	doubt.Message = fmt.Sprintf("%s has numbers such as %q, and nothing shows whether the mark sets off thousands or decimals", doubt.Field, firstText(column))
+	doubt.Options = []record.Option{
+		{Label: "decimal point", Setting: record.SetDecimal, Value: string(schema.Point)},
+		{Label: "decimal comma", Setting: record.SetDecimal, Value: string(schema.Comma)},
+	}
+	return doubt
+}
+
+// checkAbsent doubts a page of one record that lacks too much, or that lacks something and has changed its markup.
+func (c *checker) checkAbsent() {
+	if len(c.Absent) == 0 {
+		return
+	}
+	if 2*len(c.Absent) <= len(c.reading.Columns) && Resemblance(c.reading.Doc, c.profile) >= 0.5 {
+		return
+	}
+	for _, name := range c.Absent {
+		c.doubt(Blank, name, "%s is no longer where it was", name)
+	}
+	c.Absent = nil
+}

@@ -1,0 +1,195 @@
+package verify
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/recipe"
+)
+
+var saysEmpty = sync.OnceValue(func() *regexp.Regexp {
+	const things = `(?:results?|records?|items?|entries|matches|data|rows|notices|listings?|posts?|products?|events?|jobs?|documents?|meetings?|opinions?|articles?)`
+	return regexp.MustCompile(`(?i)\b(?:no|0|zero) (?:\w+ ){0,2}` + things + `\b|\bno \w+ (?:\w+ )?(?:found|available|yet|listed|scheduled|to (?:show|display)|at this time)` +
+		`|there (?:are|were) (?:currently )?no \w|nothing (?:was )?(?:found|to show|matched)|did not (?:match|return) any` +
+		`|keine (?:\w+ )?(?:ergebnisse|treffer|einträge|daten|gefunden)|aucune? (?:résultat|donnée|élément|article)|sin resultados|no (?:hay|se (?:han )?encontr\w+) (?:resultados|datos|registros)` +
+		`|nessun risultato|nenhum (?:resultado|registro)|geen resultaten|brak wyników|inga resultat|ingen resultater|ничего не найдено|暂无|没有找到|見つかりません`)
+})
+
+// SaysEmpty reports whether a page's own words say that its listing has nothing in it.
+func SaysEmpty(doc *tree.Doc) bool {
+	found := false
+	tree.Walk(doc.Root, func(n *html.Node) bool {
+		switch {
+		case n.Type == html.TextNode:
+			found = found || len(n.Data) < 400 && saysEmpty().MatchString(tree.Collapse(n.Data))
+		case n.DataAtom == atom.Nav, n.DataAtom == atom.Header, n.DataAtom == atom.Footer, n.DataAtom == atom.Aside, n.DataAtom == atom.A:
+			return false
+		}
+		return !found && !tree.Unseen(n)
+	})
+	return found
+}
+
+// checkEmpty tells a listing that is honestly empty from a recipe that no longer matches.
+func (c *checker) checkEmpty() {
+	r := c.reading
+	switch {
+	case slices.ContainsFunc(r.Skipped, func(row replay.SkippedRow) bool { return !saysEmpty().MatchString(row.Text()) }):
+		c.doubt(NoRows, "", "the recipe's rows are there, but they hold none of its fields")
+	case c.knownValuesOutside() > 0:
+		c.doubt(NoRows, "", "the recipe finds no rows, though earlier records are still on the page")
+	case r.EmptyList:
+	case len(r.Grids) > 0 && r.Doc.Kind == tree.Document:
+	case SaysEmpty(r.Doc) && (len(r.Grids) > 0 || Resemblance(r.Doc, c.profile) >= 0.5 || len(tree.Text(r.Doc.Root)) < 600) && !hasListing(r.Doc, c.profile):
+	default:
+		c.doubt(NoRows, "", "the recipe finds no rows, and the page does not say that it is empty")
+	}
+}
+
+func (c *checker) checkRows() {
+	r := c.reading
+	for _, grid := range r.Grids {
+		if doubt := r.Doc.Doubts[grid.Table]; doubt != "" {
+			c.doubt(Layout, "", "%s", doubt)
+		}
+	}
+	if c.profile == nil || c.profile.Runs == 0 {
+		return
+	}
+	for _, header := range newHeaders(r, c.profile) {
+		if len(r.Program.Recipe.Rows.Headers) > 0 {
+			c.Notes = append(c.Notes, fmt.Sprintf("the table has a new column, %q", header))
+		}
+	}
+	if lost := lookAlikes(r); lost > 0 && float64(lost) > 1.5*c.profile.Unclaimed*float64(len(r.Rows))+0.04*float64(len(r.Rows)) {
+		c.doubt(RowsLost, "", "%d rows that look like records were not read, beside the %d that were", lost, len(r.Rows))
+	} else if c.history != nil && len(r.Rows) < c.history.Rows {
+		if left := c.knownValuesOutside(); left > 1 && 10*left >= min(c.history.Rows, keptRecords) {
+			c.doubt(RowsLost, "", "%d earlier records are still on the page, but outside the %d rows that were read", left, len(r.Rows))
+		}
+	}
+}
+
+// lookAlikes counts the rows that were left out and the rows' siblings that are built as the records are.
+func lookAlikes(r *replay.Reading) int {
+	rows := r.Program.Recipe.Rows
+	if rows == nil || len(r.Rows) == 0 {
+		return 0
+	}
+	model := r.Rows[len(r.Rows)/2]
+	count := 0
+	for _, skipped := range r.Skipped {
+		if skipped.Filled > 0 || builtAlike(model.Span, skipped.Span) {
+			count++
+		}
+	}
+	if model.Loose || model.Grid != nil || rows.CSS == "" {
+		return count
+	}
+	claimed := make(map[*html.Node]bool, len(r.Rows)+len(r.Skipped))
+	for _, row := range r.Rows {
+		claimed[row.First] = true
+	}
+	for _, row := range r.Skipped {
+		claimed[row.First] = true
+	}
+	var parent *html.Node
+	for _, row := range r.Rows {
+		if row.First.Parent == parent {
+			continue
+		}
+		parent = row.First.Parent
+		for sibling := range parent.ChildNodes() {
+			if sibling.Type != html.ElementNode || claimed[sibling] || tree.IsBlank(sibling) {
+				continue
+			}
+			claimed[sibling] = true
+			if builtAlike(model.Span, tree.Whole(sibling)) || len(r.Columns) > 1 && r.Program.Fills(r.Doc, replay.Row{Scope: replay.At(sibling)}) == len(r.Columns) {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// builtAlike compares the tags within two rows, whatever their classes.
+func builtAlike(a, b tree.Span) bool {
+	counts, total, shared := map[string]int{}, 0, 0
+	a.Walk(func(n *html.Node) bool {
+		if n.Type == html.ElementNode {
+			counts[n.Data]++
+			total++
+		}
+		return true
+	})
+	b.Walk(func(n *html.Node) bool {
+		if n.Type == html.ElementNode {
+			if total++; counts[n.Data] > 0 {
+				counts[n.Data]--
+				shared++
+			}
+		}
+		return true
+	})
+	return shared > 1 && 20*shared >= 8*total
+}
+
+// knownValuesOutside counts the source's last records that stand on the page and were not read.
+func (c *checker) knownValuesOutside() int {
+	if c.history == nil {
+		return 0
+	}
+	text, most := tree.Text(c.reading.Doc.Root), 0
+	for name, known := range c.history.Columns {
+		if look := LookOf(known); look.Variety < 0.9 || look.Sorts[Date]+look.Sorts[Number] > 0.5 {
+			continue // such values turn up anywhere
+		}
+		read := map[string]bool{}
+		if column := c.reading.Column(name); column != nil {
+			for i := range column.Cells {
+				read[Sample(column.Cells[i].Texts)] = true
+			}
+		}
+		count := 0
+		for _, value := range known {
+			if len(value) >= 5 && !read[value] && strings.Contains(text, value) {
+				count++
+			}
+		}
+		most = max(most, count)
+	}
+	return most
+}
+
+// hasListing reports a page with a run of rows outside its menus.
+// Its "no results" is then more likely a message that waits to be shown.
+func hasListing(doc *tree.Doc, profile *recipe.Profile) bool {
+	if profile == nil {
+		return false
+	}
+	found := false
+	tree.Walk(doc.Root, func(n *html.Node) bool {
+		if found || n.DataAtom == atom.Nav || n.DataAtom == atom.Header || n.DataAtom == atom.Footer || n.DataAtom == atom.Aside || tree.Unseen(n) {
+			return false
+		}
+		run := 0
+		for child := range n.ChildNodes() {
+			if child.Type == html.ElementNode && child.FirstChild != child.LastChild {
+				if lines := tree.Whole(child).Lines(); len(lines) >= max(2, len(profile.Fields)-1) && strings.ContainsAny(strings.Join(lines, ""), "0123456789") {
+					run++
+				}
+			}
+		}
+		found = run >= 4
+		return true
+	})
+	return found
+}

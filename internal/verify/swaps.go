@@ -1,0 +1,79 @@
+package verify
+
+import (
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/schema"
+)
+
+// checkSwaps looks for a field that now holds what another used to hold.
+func (c *checker) checkSwaps() {
+	columns := c.reading.Columns
+	if len(columns) < 2 {
+		return
+	}
+	known := make([]map[string]bool, len(columns))
+	for i := range columns {
+		known[i] = c.knownValues(columns[i].Field.Name)
+	}
+	for i := range columns {
+		now := texts(&columns[i], keptRecords)
+		for j := range columns {
+			if i != j && (c.tookValues(now, known[i], known[j], &columns[j]) || j > i && c.tradedLooks(&columns[i], &columns[j])) {
+				c.doubt(Swapped, columns[i].Field.Name, "%s now holds what %s used to hold", columns[i].Field.Name, columns[j].Field.Name)
+				break
+			}
+		}
+	}
+}
+
+func (c *checker) knownValues(name string) map[string]bool {
+	var values []string
+	if c.history != nil && len(c.history.Columns[name]) > 0 {
+		values = c.history.Columns[name]
+	} else if field := c.profile.Field(name); field != nil {
+		values = field.Samples
+	}
+	known := make(map[string]bool, len(values))
+	for _, value := range values {
+		if value != "" {
+			known[value] = true
+		}
+	}
+	return known
+}
+
+// tookValues reports whether a column holds the other field's old values en masse, and has lost its own.
+func (c *checker) tookValues(now []string, own, others map[string]bool, other *replay.Column) bool {
+	taken, kept := map[string]bool{}, map[string]bool{}
+	cells := 0
+	for _, value := range now {
+		switch {
+		case own[value] && !others[value]:
+			kept[value] = true
+		case others[value] && !own[value]:
+			taken[value] = true
+			cells++
+		}
+	}
+	if len(taken) <= 2*len(kept) {
+		return false
+	}
+	if t := other.Field.Type; t == schema.Int || t == schema.Float || t == schema.Date {
+		// Numbers and dates meet by chance, unless nearly all of them do.
+		return len(taken) >= 3 && 10*cells >= 7*min(len(now), len(others))
+	}
+	return 4*cells >= len(now) || len(taken) >= 3
+}
+
+// tradedLooks reports two fields that each look more like the other's past than their own, though the values are new.
+func (c *checker) tradedLooks(a, b *replay.Column) bool {
+	pastA, pastB := c.profile.Field(a.Field.Name), c.profile.Field(b.Field.Name)
+	if pastA == nil || pastB == nil || a.Field.Type != b.Field.Type || a.Field.Type == schema.Date ||
+		min(len(pastA.Samples), len(pastB.Samples), len(a.Cells)) < 3 {
+		return false
+	}
+	wasA, wasB := LookOf(pastA.Samples), LookOf(pastB.Samples)
+	nowA, nowB := LookOf(texts(a, keptSamples)), LookOf(texts(b, keptSamples))
+	const margin = 0.08
+	return wasB.Likeness(nowA) > wasA.Likeness(nowA)+margin && wasA.Likeness(nowB) > wasB.Likeness(nowB)+margin
+}

@@ -1,0 +1,65 @@
+// Package verify weighs the evidence that a recipe read a page right. It does no I/O.
+package verify
+
+import (
+	"fmt"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/record"
+)
+
+// The kinds of doubt.
+const (
+	NoRows       = "no_rows"
+	RowsLost     = "rows_lost"
+	NeverLocated = "never_located"
+	LabelGone    = "label_gone"
+	Swapped      = "swapped"
+	Disputed     = "locators_differ"
+	Blank        = "blank"
+	WrongType    = "wrong_type"
+	Drifted      = "drifted"
+	Struck       = "struck_through"
+	Spelling     = "spelling"
+	Layout       = "layout"
+)
+
+// Verdict is what verification found. With no doubts the reading is validated.
+type Verdict struct {
+	Doubts []record.Doubt
+	Notes  []string
+	// Absent names the fields that a page of one record lacks. That is ordinary, unless they stand in a new place.
+	Absent []string
+}
+
+// Check weighs a reading against what its recipe and its source gave before. Profile and history may be nil.
+func Check(reading *replay.Reading, profile *recipe.Profile, history *recipe.History) Verdict {
+	c := checker{reading: reading, profile: profile, history: history}
+	if len(reading.Rows) == 0 {
+		c.checkEmpty()
+		return c.Verdict
+	}
+	if reading.Program.Recipe.Rows != nil {
+		c.checkRows()
+	}
+	for i := range reading.Columns {
+		c.checkColumn(&reading.Columns[i])
+	}
+	c.checkSwaps()
+	c.checkAbsent()
+	return c.Verdict
+}
+
+type checker struct {
+	Verdict
+	reading *replay.Reading
+	profile *recipe.Profile
+	history *recipe.History
+}
+
+func (c *checker) doubt(kind, field, format string, args ...any) {
+	c.Doubts = append(c.Doubts, record.Doubt{Kind: kind, Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+func (c *checker) single() bool { return c.reading.Program.Recipe.Rows == nil }
