@@ -1,0 +1,175 @@
+package learn
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/schema"
+)
+
+// rows writes down how the trial's rows are found.
+func (t *trial) rows() *recipe.Rows {
+	rows := t.rowsLocator(t.region)
+	if rows != nil {
+		rows.MinFields = t.leastFields
+	}
+	return rows
+}
+
+// field writes down the trial's choice for a field.
+func (t *trial) field(f int) recipe.Field {
+	w, c := t.wants[f], t.chosen[f]
+	field := recipe.Field{Name: w.Name, Type: w.Type}
+	if c == nil {
+		if w.old != nil {
+			return *w.old // it is sought in its old place too, should it come back
+		}
+		return field
+	}
+	if t.region.single {
+		field.Locators = t.pageLocators(f)
+	} else {
+		field.Locators = t.rowLocators(f)
+	}
+	spelling := t.spelling(f, c)
+	field.DateOrder, field.Decimal = spelling.DateOrder, spelling.Decimal
+	return field
+}
+
+// spelling settles a column's dates and numbers: by the caller's word, the example, its own values, or the old recipe.
+func (t *trial) spelling(f int, c *candidate) (s replay.Spelling) {
+	w := t.wants[f]
+	for e, targets := range t.targets {
+		if row, target := t.exampleRows[e], targets[f]; row >= 0 && target != nil && target.fit(t.doc, c.values[row]) > 0 {
+			value := c.values[row : row+1]
+			if _, ambiguous := schema.DateOrderOf(value); w.Type == schema.Date && ambiguous && !isAmbiguousDate(target.text) {
+				s.DateOrder = target.orderFor(value[0])
+			}
+			if _, ambiguous := schema.DecimalOf(value, w.Type); w.isNumber() && ambiguous {
+				s.Decimal = target.markFor(value[0])
+			}
+		}
+	}
+	var old recipe.Field
+	if w.old != nil {
+		old = *w.old
+	}
+	if w.Type == schema.Date {
+		proven, _ := schema.DateOrderOf(c.values)
+		s.DateOrder = cmp.Or(t.schema.DateOrder, proven, s.DateOrder, old.DateOrder)
+	} else if w.isNumber() && c.visible() && !tree.IsNumber(c.node) {
+		proven, _ := schema.DecimalOf(c.values, w.Type)
+		s.Decimal = cmp.Or(t.schema.Decimal, proven, s.Decimal, old.Decimal)
+	}
+	return s
+}
+
+func isAmbiguousDate(text string) bool {
+	_, ambiguous := schema.DateOrderOf([]string{text})
+	return ambiguous
+}
+
+// basis names the sort of evidence that a way rests on. Two ways on one basis break together.
+func (w way) basis() string {
+	switch {
+	case w.data != "":
+		source, _, _ := strings.Cut(w.data, "/")
+		return "data " + source
+	case w.label != "":
+		return "label"
+	case w.column != "" && !isPositional(w.column):
+		return "header"
+	case w.above != "" || w.section:
+		return "heading"
+	case strings.Contains(w.css, `="`) && !strings.Contains(w.css, "href"):
+		return "microdata"
+	case w.css != "":
+		return "markup"
+	}
+	return "position"
+}
+
+// rowLocators returns a column's best locator, and a second on other evidence that only checks it.
+func (t *trial) rowLocators(f int) []recipe.Locator {
+	c := t.chosen[f]
+	best := c.ways[0]
+	locators := []recipe.Locator{best.locator(c.steps)}
+	if at := slices.IndexFunc(c.ways, func(w way) bool {
+		return w.basis() != best.basis() && (w.basis() != "position" || best.basis() == "header")
+	}); at >= 0 && t.doc.Kind != tree.Document {
+		check := c.ways[at].locator(c.steps)
+		check.CheckOnly = true
+		locators = append(locators, check)
+	}
+	return locators
+}
+
+// pageLocators returns the ways to a page's value that are likeliest to hold on the template's other pages.
+// One page cannot show which will, so several are kept, and on replay they vote.
+func (t *trial) pageLocators(f int) []recipe.Locator {
+	w, chosen := t.wants[f], t.chosen[f]
+	type option struct {
+		way
+		*candidate
+		merit float64
+	}
+	var options []option
+	// A short or common value stands in other places by chance.
+	telling := len(chosen.keys[0]) >= 9 || w.isNumber() && len(chosen.keys[0]) >= 4
+	for _, c := range t.ranked[f] {
+		if c.keys[0] != chosen.keys[0] && (c.example == 0 || c.example < chosen.example-0.1) || c != chosen && (!telling && c.naming < 0.3 || c.doubt > chosen.doubt+1) {
+			continue
+		}
+		for _, way := range c.ways {
+			if folded := tree.Fold(c.values[0]); len(folded) < 3 || !strings.Contains(tree.Fold(way.css), folded) {
+				options = append(options, option{way, c, c.score() + 3*way.strength - c.ways[0].strength - 2*c.risk})
+			}
+		}
+	}
+	if len(options) == 0 {
+		return []recipe.Locator{chosen.ways[0].locator(chosen.steps)}
+	}
+	slices.SortStableFunc(options, func(a, b option) int { return descending(a.merit, b.merit) })
+	var locators []recipe.Locator
+	used := map[string]bool{}
+	for _, o := range options {
+		first := len(locators) == 0
+		if used[o.basis()] || len(locators) == 4 || !first && (o.strength < byLinkForm || o.risk > 0.45 || o.merit < options[0].merit-4) {
+			continue
+		}
+		used[o.basis()], locators = true, append(locators, o.locator(o.steps))
+	}
+	return locators
+}
+
+// evidence says, for a person, why a field's column was chosen.
+func (t *trial) evidence(f int) string {
+	c, name := t.chosen[f], t.wants[f].Name
+	if c == nil {
+		return name + ": no column fits"
+	}
+	var reasons []string
+	for _, reason := range []struct {
+		holds bool
+		text  string
+	}{
+		{c.example > 0, "the example stands in it"},
+		{c.survived > 0, "an old locator still leads to it"},
+		{c.recalled > 0.3, "it holds the last good values"},
+		{c.naming > 0.4, "its label fits"},
+		{c.form > 1, "its values have the right form"},
+		{c.prominence > 1.5, "it stands out as the title does"},
+		{c.echo > 0.3, "other places on the page agree"},
+		{c.kin > 1, "it is on the text that it belongs to"},
+	} {
+		if reason.holds {
+			reasons = append(reasons, reason.text)
+		}
+	}
+	return fmt.Sprintf("%s: %s, as %s", name, c.describe(), cmp.Or(strings.Join(reasons, ", "), "nothing else fits better"))
+}

@@ -1,0 +1,347 @@
+package learn
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
+	"github.com/reweave/reweave/recipe"
+)
+
+// source is a place in each row, with all the ways that lead to it.
+type source struct {
+	ways []way // the strongest first
+	// matches has each sampled row's first match, and items all of them for a list.
+	matches []replay.Scope
+	items   [][]replay.Scope
+	// node is one of the matches, to stand for all.
+	node   *html.Node
+	labels []label
+	// labelled says that labels has been worked out.
+	labelled bool
+}
+
+// column is one way to read a source: a value for each sampled row.
+type column struct {
+	*source
+	steps []recipe.Step
+	// values has "" where a row has none. A list's items are a line each.
+	values []string
+	filled int
+	list   bool
+	// base is the column that this one was cut from, and risk the points that the cut costs.
+	base *column
+	risk float64
+	// words are the labels that only this reading of the source has.
+	words []label
+	look  *verify.Look
+}
+
+func (c *column) looks() *verify.Look {
+	if c.look == nil {
+		c.look = verify.LookOf(c.texts())
+	}
+	return c.look
+}
+
+// texts returns the values, or the items of the lists.
+func (c *column) texts() []string {
+	if c.list {
+		return verify.Items(c.values)
+	}
+	return c.values
+}
+
+func (c *column) firstValue() string {
+	return c.values[max(0, slices.IndexFunc(c.values, func(v string) bool { return v != "" }))]
+}
+
+func (c *column) attribute() string {
+	if len(c.steps) == 0 {
+		return ""
+	}
+	return c.steps[0].Attribute
+}
+
+// visible reports whether the column is text that a reader of the page sees.
+func (c *column) visible() bool {
+	return c.attribute() == "" && c.ways[0].data == "" && c.node.DataAtom != atom.Title
+}
+
+// harvest fills in a region's columns from its sampled rows.
+func (s *survey) harvest(r *region, lists bool) map[*html.Node]replay.Pair {
+	h := &harvester{survey: s, region: r, lists: lists, slots: map[route]*slot{}, labels: map[*html.Node]replay.Pair{}, budget: maxHarvest}
+	h.harvestRows()
+	h.harvestAbove()
+	for _, src := range h.sources() {
+		r.columns = s.appendReadings(r.columns, src)
+	}
+	return h.labels
+}
+
+// maxHarvest bounds the elements that are looked at in one region.
+const maxHarvest = 60000
+
+// sources joins the slots that find the same nodes.
+func (h *harvester) sources() []*source {
+	var sources []*source
+	seed, known := maphash.MakeSeed(), map[uint64]*source{}
+	join := func(s *slot, w way, items [][]replay.Scope) {
+		var hash uint64
+		for row, match := range s.first {
+			hash = 31*hash + maphash.Comparable(seed, match.Span)
+			if items != nil {
+				for _, item := range items[row] {
+					hash = 31*hash + maphash.Comparable(seed, item.Span)
+				}
+			}
+		}
+		if known[hash] == nil {
+			known[hash] = &source{matches: s.first, items: items, node: s.first[slices.IndexFunc(s.first, func(m replay.Scope) bool { return !m.IsZero() })].First}
+			sources = append(sources, known[hash])
+		}
+		known[hash].ways = append(known[hash].ways, w)
+	}
+	for _, s := range h.order {
+		if 25*s.filled < len(h.region.sample) && s.strength < byHeader {
+			continue
+		}
+		if !s.listOnly || s.plain {
+			w := s.way
+			if 2*s.repeats >= s.filled && !h.repeatsAgree(s) {
+				w.strength *= 0.65 // the first of several is a matter of position
+			}
+			join(s, w, nil)
+		}
+		if h.lists && (s.listOnly || !s.plain) {
+			join(s, s.way, s.all)
+		}
+	}
+	for _, src := range sources {
+		slices.SortStableFunc(src.ways, func(a, b way) int {
+			return cmp.Or(descending(a.strength, b.strength), len(a.css)+len(a.path)-len(b.css)-len(b.path))
+		})
+	}
+	return sources
+}
+
+// repeatsAgree reports a route that finds the same text twice, as on a page with a layout for each screen size.
+func (h *harvester) repeatsAgree(s *slot) bool {
+	if s.all == nil || len(s.all[0]) < 2 {
+		return false
+	}
+	first := h.textOf(s.all[0][0])
+	return first != "" && !slices.ContainsFunc(s.all[0], func(m replay.Scope) bool { return h.textOf(m) != first })
+}
+
+// appendReadings adds the columns of a source: its text, its attributes, its own text and its lines.
+func (s *survey) appendReadings(columns []*column, src *source) []*column {
+	var made []*column
+	add := func(steps ...recipe.Step) {
+		c := s.read(src, steps)
+		if c.filled > 0 && !slices.ContainsFunc(made, func(other *column) bool {
+			return other.attribute() == "" && slices.Equal(other.values, c.values) && c.attribute() == ""
+		}) {
+			made = append(made, c)
+		}
+	}
+	size, mixed, lines := 0, false, 0
+	var attributes []string
+	for _, match := range spread(src.matches, 6) {
+		if match.IsZero() {
+			continue
+		}
+		size = max(size, s.sum(match.Span).text)
+		text, elements, breaks := composition(match)
+		mixed, lines = mixed || text && elements, max(lines, breaks)
+		for _, a := range match.First.Attr {
+			if !match.Loose && holdsValue(match.First, a) && !slices.Contains(attributes, a.Key) {
+				attributes = append(attributes, a.Key)
+			}
+		}
+	}
+	if isContainer(src.node) {
+		if src.ways[0].route == (route{}) && isKeyedByID(src.node.Parent) {
+			add(recipe.Step{Key: true})
+		}
+	} else if size <= maxValueText {
+		add()
+		if mixed {
+			add(recipe.Step{Own: true})
+		}
+		if lines > 0 && src.items == nil && size < 2000 {
+			for line := 1; line <= min(lines+1, 6); line++ {
+				add(recipe.Step{Line: line})
+			}
+			add(recipe.Step{Line: -1})
+		}
+	}
+	for _, name := range attributes {
+		add(recipe.Step{Attribute: name})
+	}
+	return append(columns, made...)
+}
+
+// isContainer reports a JSON object, whose text is no value.
+func isContainer(n *html.Node) bool {
+	return tree.IsData(n) && n.FirstChild != nil && tree.IsData(n.FirstChild)
+}
+
+// composition says whether a scope holds text of its own and elements that show text, and how often its own text is broken into lines.
+func composition(scope replay.Scope) (text, elements bool, breaks int) {
+	members := scope.Members()
+	for n := members.First; n != nil; n = members.Next(n) {
+		switch {
+		case n.Type == html.TextNode:
+			text = text || !tree.IsBlank(n)
+			if tree.KeepsLines(n.Parent) {
+				breaks += strings.Count(n.Data, "\n")
+			}
+		case n.Type == html.ElementNode:
+			elements = elements || n.FirstChild != nil
+			if tree.IsBlock(n) {
+				breaks++
+			} else if n.FirstChild != nil && tree.Child(n, "br") != nil {
+				text = true
+				breaks++
+			}
+		}
+	}
+	if !text && (members.First == nil || tree.Child(members.First.Parent, "br") == nil) {
+		breaks = 0
+	}
+	return text, elements, breaks
+}
+
+func holdsValue(n *html.Node, a html.Attribute) bool {
+	if a.Val == "" || len(a.Val) > 2000 {
+		return false
+	}
+	if tree.IsData(n) {
+		return a.Key[0] != '#'
+	}
+	switch a.Key {
+	case "href":
+		return n.DataAtom != atom.Link || tree.Attr(n, "rel") == "canonical" || tree.Attr(n, "itemprop") != ""
+	case "src", "content", "datetime", "title", "alt", "value", "aria-label", "onclick":
+		return true
+	}
+	return strings.HasPrefix(a.Key, "data-") && len(a.Val) < 400 && !strings.HasPrefix(a.Key, "data-test") && !strings.HasPrefix(a.Key, "data-react")
+}
+
+// read makes the column that the steps give on a source.
+func (s *survey) read(src *source, steps []recipe.Step) *column {
+	c := &column{source: src, steps: steps, values: make([]string, len(src.matches)), list: src.items != nil}
+	cutter, ok := s.cutter(steps)
+	if !ok {
+		return c
+	}
+	var texts []string
+	for row, match := range src.matches {
+		matches := []replay.Scope{match}
+		if src.items != nil {
+			matches = src.items[row]
+		}
+		texts = texts[:0]
+		for _, match := range matches {
+			switch {
+			case match.IsZero():
+			case len(steps) == 0:
+				texts = cutter.Cut(texts, s.textOf(match))
+			default:
+				texts = cutter.Cut(texts, cutter.Read(match))
+			}
+		}
+		c.set(row, texts)
+	}
+	return c
+}
+
+func (c *column) set(row int, texts []string) {
+	switch len(texts) {
+	case 0:
+		return
+	case 1:
+		c.values[row] = strings.ReplaceAll(texts[0], "\n", " ")
+	default:
+		c.values[row] = strings.Join(texts, "\n")
+	}
+	c.filled++
+}
+
+// cut makes the column that further steps give, or nil where they leave nothing or change nothing.
+func (s *survey) cut(base *column, risk float64, steps ...recipe.Step) *column {
+	cutter, ok := s.cutter(steps)
+	if !ok {
+		return nil
+	}
+	c := &column{
+		source: base.source, steps: slices.Concat(base.steps, steps), values: make([]string, len(base.values)),
+		list: base.list || steps[0].Split != "", base: base, risk: base.risk + risk, words: slices.Clip(base.words),
+	}
+	var texts []string
+	for row, value := range base.values {
+		texts = texts[:0]
+		for item := range strings.SplitSeq(value, "\n") {
+			texts = cutter.Cut(texts, item)
+		}
+		c.set(row, texts)
+	}
+	if c.filled == 0 || slices.Equal(c.values, base.values) && c.list == base.list {
+		return nil
+	}
+	return c
+}
+
+func describeSteps(steps []recipe.Step) string {
+	var parts []string
+	for _, step := range steps {
+		switch {
+		case step.Attribute != "":
+			parts = append(parts, "@"+step.Attribute)
+		case step.Regex != "":
+			parts = append(parts, "/"+step.Regex+"/")
+		case step.Key:
+			parts = append(parts, "its key")
+		case step.Own:
+			parts = append(parts, "own text")
+		case step.Line != 0:
+			parts = append(parts, fmt.Sprintf("line %d", step.Line))
+		case step.Number != 0:
+			parts = append(parts, fmt.Sprintf("number %d", step.Number))
+		case step.Date != 0:
+			parts = append(parts, fmt.Sprintf("date %d", step.Date))
+		case step.Split != "":
+			parts = append(parts, fmt.Sprintf("split at %q", step.Split))
+		case step.Join != "":
+			parts = append(parts, fmt.Sprintf("joined by %q", step.Join))
+		case step.Case != "":
+			parts = append(parts, step.Case+" case")
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+// Describe says in a few words where a locator leads.
+func Describe(l recipe.Locator) string {
+	var parts []string
+	for _, part := range [][2]string{{"column %q", l.Column}, {"the %s above", l.Above}, {"the next %s", l.Sibling}, {"%s", l.Data}, {"after %q", l.Label}, {"%s", l.CSS}, {"%s", l.Path}, {"%s", describeSteps(l.Steps)}} {
+		if part[1] != "" {
+			parts = append(parts, fmt.Sprintf(part[0], part[1]))
+		}
+	}
+	if l.Section {
+		parts = slices.Insert(parts, 0, "the section row")
+	}
+	return cmp.Or(strings.Join(parts, " "), "the row's text")
+}
+
+func (c *column) describe() string { return Describe(c.ways[0].locator(c.steps)) }

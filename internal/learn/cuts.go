@@ -1,0 +1,400 @@
+package learn
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/schema"
+)
+
+// longestCut is the length of text past which no part is cut out of it.
+const longestCut = 400
+
+func regex(pattern string) recipe.Step { return recipe.Step{Regex: pattern} }
+
+func appendCut(cuts []*column, c *column, words ...label) []*column {
+	if c == nil {
+		return cuts
+	}
+	c.words = append(c.words, words...)
+	return append(cuts, c)
+}
+
+// partCuts offers each number or date in a column whose values hold several, with the words around it as its labels.
+// Where relevant says that a word speaks for the field, the part is also found by that word, wherever it stands.
+func (s *survey) partCuts(base *column, dates bool, relevant func(word, part string) bool) (cuts []*column) {
+	find, step := schema.FindNumbers, func(n int) recipe.Step { return recipe.Step{Number: n} }
+	if dates {
+		find, step = schema.FindDates, func(n int) recipe.Step { return recipe.Step{Date: n} }
+	}
+	var text string
+	var parts []schema.Match
+	for _, value := range spread(base.values, 6) {
+		if found := find(value[:min(len(value), longestCut)]); len(value) <= longestCut && len(found) > len(parts) {
+			text, parts = value, found
+		}
+	}
+	if len(parts) == 0 || len(parts) > 12 || len(parts) == 1 && parses(text, dates) {
+		return nil
+	}
+	for i, part := range parts {
+		from, to := 0, len(text)
+		if i > 0 {
+			from = parts[i-1].End
+		}
+		if i+1 < len(parts) {
+			to = parts[i+1].Start
+		}
+		before, after := lastWords(text[from:part.Start], 2), firstWords(text[part.End:to], 2)
+		if !dates && isJoined(text, part) {
+			continue
+		}
+		words := []label{{text: before, weight: 0.85}, {text: after, weight: 0.9}}
+		if strings.HasSuffix(strings.TrimSpace(text[from:part.Start]), ":") || i+1 < len(parts) && strings.HasSuffix(strings.TrimSpace(text[part.End:to]), ":") {
+			words = []label{{text: before, weight: 1}}
+		} else if i > 0 && !strings.ContainsAny(text[from:part.Start], ",;|(·•") && !dates {
+			words[0].weight = 0.55 // in "3 likes 5 replies" the word before belongs to the number before
+		}
+		if i < 3 {
+			cuts = appendCut(cuts, s.cut(base, 0.45+0.1*float64(i), step(i+1)), words...)
+		}
+		if i == len(parts)-1 && i > 0 {
+			cuts = appendCut(cuts, s.cut(base, 0.6, step(-1)), words...)
+		}
+		if word := lastWords(before, 1); word != "" && relevant(before, text[part.Start:part.End]) {
+			cuts = appendCut(cuts, s.cut(base, 0.3, regex(`(?i)`+wordPattern(word)+`(\D{0,12}\d.*)`), step(1)), words...)
+		}
+		if word := firstWords(after, 1); word != "" && relevant(after, text[part.Start:part.End]) {
+			cuts = appendCut(cuts, s.cut(base, 0.3, regex(`(?i)^(.*?\d\S*)\s*`+wordPattern(word)), step(-1)), words...)
+		}
+	}
+	return cuts
+}
+
+func parses(text string, date bool) (ok bool) {
+	if date {
+		_, ok = schema.ParseDate(text, "")
+	} else {
+		_, ok = schema.ParseFloat(text, "")
+	}
+	return ok
+}
+
+// isJoined reports a number that is part of a date or a time of day.
+func isJoined(text string, part schema.Match) bool {
+	if part.End+1 < len(text) && text[part.End] == ':' && unicode.IsDigit(rune(text[part.End+1])) || part.Start > 1 && text[part.Start-1] == ':' && unicode.IsDigit(rune(text[part.Start-2])) {
+		return true
+	}
+	return slices.ContainsFunc(schema.FindDates(text), func(date schema.Match) bool { return date.Start <= part.Start && part.End <= date.End })
+}
+
+// wordPattern matches a word in the singular too, since "2 replies" will be "1 reply" some day.
+func wordPattern(word string) string {
+	if lower := strings.ToLower(word); len(word) > 4 && strings.HasSuffix(lower, "ies") {
+		word = word[:len(word)-3]
+	} else if len(word) > 3 && strings.HasSuffix(lower, "s") {
+		word = word[:len(word)-1]
+	}
+	return regexp.QuoteMeta(word)
+}
+
+func notLetter(r rune) bool { return !unicode.IsLetter(r) }
+
+func lastWords(text string, count int) string {
+	text = strings.TrimRight(text, ":：#. ($€£")
+	words := strings.FieldsFunc(text[strings.LastIndexAny(text, ",;|()·•")+1:], notLetter)
+	return strings.Join(words[max(0, len(words)-count):], " ")
+}
+
+func firstWords(text string, count int) string {
+	if end := strings.IndexAny(text, ",;|()·•"); end >= 0 {
+		text = text[:end]
+	}
+	words := strings.FieldsFunc(text, notLetter)
+	return strings.Join(words[:min(len(words), count)], " ")
+}
+
+var delimiters = []string{" - ", " – ", " — ", " | ", " · ", " • ", " / ", ": ", ", ", " (", " ["}
+
+// textCuts offers the parts that a reader would see in a column's texts.
+func (s *survey) textCuts(base *column, pattern string) (cuts []*column) {
+	if len(base.firstValue()) > longestCut {
+		return nil
+	}
+	if pattern != "" {
+		cuts = appendCut(cuts, s.cut(base, 0.35, regex(pattern)), label{text: lastWords(leadOf(s, base, pattern), 2), weight: 0.9})
+	}
+	if prefix := commonLead(base); prefix != "" {
+		cuts = appendCut(cuts, s.cut(base, 0.1, regex(`^(?:`+regexp.QuoteMeta(prefix)+`)?\s*(.+)`)), label{text: prefix, weight: 0.95})
+	}
+	for _, delimiter := range delimiters {
+		holding := 0
+		for _, value := range base.values {
+			holding += int(is(strings.Contains(value, delimiter)))
+		}
+		if 10*holding < 6*base.filled {
+			continue
+		}
+		quoted := regexp.QuoteMeta(delimiter)
+		patterns := []string{`^(.+?)(?:` + quoted + `|$)`, quoted + `(.+)`, `.*` + quoted + `(.+)`, `^(.+)` + quoted}
+		if closer := map[string]string{" (": `\)`, " [": `\]`}[delimiter]; closer != "" {
+			patterns = []string{patterns[0], quoted + `([^` + closer + `]+)`}
+		}
+		for _, pattern := range patterns {
+			cuts = appendCut(cuts, s.cut(base, 0.9, regex(pattern)))
+		}
+	}
+	if value := base.firstValue(); strings.ContainsAny(value[:1], "([") && strings.ContainsAny(value[len(value)-1:], ")]") {
+		cuts = appendCut(cuts, s.cut(base, -0.1, regex(`^[(\[]?(.+?)[)\]]?$`)))
+	}
+	return cuts
+}
+
+// leadOf returns what stands before the pattern's match in the column's first value.
+func leadOf(s *survey, base *column, pattern string) string {
+	cutter, _ := s.cutter([]recipe.Step{regex(pattern)})
+	value := base.firstValue()
+	if parts := cutter.Cut(nil, value); len(parts) > 0 {
+		return value[:strings.Index(value, parts[0])]
+	}
+	return ""
+}
+
+// commonLead returns the words that all of a column's different values start with, such as "Posted by".
+func commonLead(c *column) string {
+	if c.list || c.looks().Variety*float64(c.filled) < 2.5 {
+		return ""
+	}
+	lead := c.firstValue()
+	for _, value := range c.values {
+		for value != "" && !strings.HasPrefix(value, lead) {
+			lead = lead[:len(lead)-1]
+		}
+	}
+	lead = strings.TrimSpace(lead[:strings.LastIndexAny(lead, " :#")+1])
+	if strings.ContainsAny(lead, "0123456789") || len(lead) > 30 || !utf8.ValidString(lead) {
+		return ""
+	}
+	return lead
+}
+
+// listCuts offers a text as a list: by its lines, or by the mark between its items.
+func (s *survey) listCuts(base *column) (cuts []*column) {
+	if base.list || len(base.steps) > 0 && base.attribute() == "" {
+		return nil
+	}
+	if len(base.steps) == 0 && slices.ContainsFunc(base.matches, func(m replay.Scope) bool { _, _, breaks := composition(m); return breaks > 0 }) {
+		lines := s.read(base.source, []recipe.Step{{Split: "\n"}})
+		lines.list, lines.risk = true, 0.2
+		cuts = append(cuts, lines)
+	}
+	if value := base.firstValue(); len(value) <= longestCut {
+		for _, mark := range []string{",", ";", "|", "/", "·", "、"} {
+			if slices.ContainsFunc(base.values, func(v string) bool { return strings.Contains(v, mark) }) {
+				cuts = appendCut(cuts, s.cut(base, 0.3, recipe.Step{Split: mark}))
+			}
+		}
+	}
+	return cuts
+}
+
+// exampleCuts returns the cuts that give the wanted text from a column's value in one row.
+// They describe what stands around the text and what it looks like, never the text itself.
+func (s *survey) exampleCuts(base *column, row int, wanted string) (cuts []*column) {
+	value, _, _ := strings.Cut(base.values[row], "\n")
+	start, end := indexLoosely(value, wanted)
+	if start < 0 || len(value) > 3*longestCut {
+		return nil
+	}
+	left, body, right := value[:start], value[start:end], value[end:]
+	try := func(risk float64, step recipe.Step) {
+		if cutter, ok := s.cutter([]recipe.Step{step}); ok {
+			if got := cutter.Cut(nil, value); len(got) == 1 && got[0] == body {
+				cuts = appendCut(cuts, s.cut(base, risk, step), label{text: lastWords(left, 2), weight: 0.8})
+			}
+		}
+	}
+	try(0.3, recipe.Step{Date: 1})
+	for _, pattern := range []string{timePattern, phonePattern, emailPattern, moneyPattern, barcodePattern} {
+		try(0.3, regex(pattern))
+	}
+	for _, l := range leftEdges(left) {
+		for _, r := range rightEdges(right) {
+			try(0.2+l.risk+r.risk, regex(l.pattern+r.pattern))
+		}
+		if shape := shapePattern(body); shape != "" {
+			try(0.45+l.risk, regex(l.pattern+`(`+shape+`)`))
+		}
+	}
+	if shape := shapePattern(body); shape != "" {
+		try(0.4, regex(`(`+shape+`)`))
+		try(0.45, regex(`(`+shape+`)\W*$`))
+	}
+	return cuts
+}
+
+// indexLoosely finds wanted in text, whatever the case and spacing, and not within a word.
+func indexLoosely(text, wanted string) (start, end int) {
+	letters := []rune(strings.Join(strings.Fields(strings.Trim(wanted, ":| ")), ""))
+	if len(letters) == 0 {
+		return -1, -1
+	}
+	sameRun := func(a, b rune) bool {
+		return unicode.IsDigit(a) && unicode.IsDigit(b) || unicode.IsLetter(a) && unicode.IsLower(b)
+	}
+	for start = range text {
+		matched := 0
+		for end = start; end < len(text) && matched < len(letters); {
+			r, width := utf8.DecodeRuneInString(text[end:])
+			if unicode.ToLower(r) == unicode.ToLower(letters[matched]) {
+				matched++
+			} else if r != ' ' || matched == 0 {
+				break
+			}
+			end += width
+		}
+		if matched == len(letters) {
+			before, _ := utf8.DecodeLastRuneInString(text[:start])
+			first, _ := utf8.DecodeRuneInString(text[start:])
+			after, _ := utf8.DecodeRuneInString(text[end:])
+			if !sameRun(before, first) && !sameRun(letters[matched-1], after) {
+				return start, end
+			}
+		}
+	}
+	return -1, -1
+}
+
+// edge is a pattern for one side of a value, with the points that relying on it costs.
+type edge struct {
+	pattern string
+	risk    float64
+}
+
+func isMark(r rune) bool { return unicode.IsPunct(r) || unicode.IsSymbol(r) }
+
+// markPattern matches a punctuation mark as a separator: with the spaces that set it off from a hyphen within a word.
+func markPattern(mark rune, spacedBefore, spacedAfter bool) string {
+	pattern := regexp.QuoteMeta(string(mark))
+	if strings.ContainsRune("-–/.:", mark) {
+		if spacedBefore {
+			pattern = " " + pattern
+		}
+		if spacedAfter {
+			pattern += " "
+		}
+	}
+	return pattern
+}
+
+// literalRisk prices a word as an edge: one in lower case, or before a colon, is likely the template's own.
+func literalRisk(word string, beforeColon bool) float64 {
+	if first, _ := utf8.DecodeRuneInString(word); beforeColon || !unicode.IsUpper(first) {
+		return 0.02
+	}
+	return 0.3
+}
+
+func leftEdges(left string) []edge {
+	trimmed := strings.TrimRight(left, " ")
+	if trimmed == "" {
+		return []edge{{"^", 0}}
+	}
+	var edges []edge
+	if tree.Fold(trimmed) == "" {
+		edges = append(edges, edge{`^[` + regexp.QuoteMeta(strings.ReplaceAll(trimmed, "-", "")) + `\s-]*`, 0})
+	}
+	if last, width := utf8.DecodeLastRuneInString(trimmed); isMark(last) {
+		mark := markPattern(last, strings.HasSuffix(trimmed[:len(trimmed)-width], " "), trimmed != left)
+		if count := len(regexp.MustCompile(mark).FindAllString(left, -1)); count > 1 {
+			edges = append(edges, edge{fmt.Sprintf(`^(?:.*?%s){%d}\s*`, mark, count), 0.15})
+		} else {
+			edges = append(edges, edge{mark + `\s*`, 0.05})
+		}
+		edges = append(edges, edge{`^.*` + mark + `\s*`, 0.1})
+	}
+	words := strings.Fields(trimmed)
+	if word := words[len(words)-1]; strings.ContainsFunc(word, unicode.IsLetter) && !strings.ContainsAny(word, "0123456789") && len(word) < 30 {
+		risk, quoted := literalRisk(word, strings.HasSuffix(word, ":")), regexp.QuoteMeta(word)
+		if trimmed != left {
+			quoted += `\s`
+		}
+		if word[0] < utf8.RuneSelf && !isMark(rune(word[0])) {
+			quoted = `\b` + quoted
+		}
+		edges = append(edges, edge{quoted + `\s*`, risk})
+		if len(words) <= 3 && !strings.ContainsAny(trimmed, "0123456789") {
+			edges = append(edges, edge{`^(?:` + regexp.QuoteMeta(trimmed) + `)?\s*`, risk + 0.03})
+		}
+	} else if shape := shapePattern(word); shape != "" {
+		edges = append(edges, edge{shape + `\s*`, 0.2})
+	}
+	if len(words) <= 3 && trimmed != left {
+		edges = append(edges, edge{fmt.Sprintf(`^(?:\S+ ){%d}`, len(words)), 0.25})
+	}
+	return edges
+}
+
+// rightEdges returns patterns that start with the value's group.
+func rightEdges(right string) []edge {
+	trimmed := strings.TrimLeft(right, " ")
+	if trimmed == "" {
+		return []edge{{`(.+)`, 0}}
+	}
+	var edges []edge
+	first, width := utf8.DecodeRuneInString(trimmed)
+	word := strings.Fields(trimmed)[0]
+	switch {
+	case isMark(first):
+		mark := markPattern(first, trimmed != right, strings.HasPrefix(trimmed[width:], " "))
+		rest := strings.Count(trimmed, string(first)) - 1
+		edges = append(edges, edge{`(.+?)\s*(?:` + mark + `|$)`, 0.08}, edge{`(.+)` + mark, 0.1})
+		if shape := shapePattern(trimmed); shape != "" && len(trimmed) < 14 {
+			edges = append(edges, edge{`(.+?)\s*(?:` + shape + `)?$`, 0.03})
+		}
+		if rest > 0 {
+			edges = append(edges, edge{fmt.Sprintf(`(.+?)\s*(?:%s.*){%d}$`, mark, rest+1), 0.2})
+		}
+	case unicode.IsDigit(first):
+		edges = append(edges, edge{`(.+?)\s*\b\d`, 0.2}, edge{`(.+?)\s*` + shapePattern(word), 0.15})
+	}
+	if !strings.ContainsAny(word, "0123456789") && len(word) < 30 && !isMark(first) {
+		edges = append(edges, edge{`(.+?)(?:` + right[:len(right)-len(trimmed)] + regexp.QuoteMeta(word) + `|$)`, literalRisk(word, strings.HasSuffix(word, ":")) + 0.05})
+	}
+	if trimmed != right {
+		edges = append(edges, edge{`(\S+)`, 0.3})
+		if count := len(strings.Fields(trimmed)); count <= 3 {
+			edges = append(edges, edge{fmt.Sprintf(`(.+)(?: \S+){%d}$`, count), 0.3})
+		}
+	}
+	return edges
+}
+
+// shapePattern matches texts of the same outline. It is empty for a text with no digits, whose outline says nothing.
+func shapePattern(text string) string {
+	if !strings.ContainsAny(text, "0123456789") || len(verify.Shape(text)) >= 10 {
+		return ""
+	}
+	var parts []string
+	for _, r := range text {
+		part := regexp.QuoteMeta(string(r))
+		switch {
+		case unicode.IsDigit(r):
+			part = `\d+`
+		case unicode.IsLetter(r):
+			part = `\pL+`
+		}
+		if len(parts) == 0 || parts[len(parts)-1] != part {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, "")
+}

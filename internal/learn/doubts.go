@@ -1,0 +1,189 @@
+package learn
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/record"
+)
+
+// The kinds of doubt that the learner raises.
+const (
+	RivalColumn    = "rival_column"
+	RivalTable     = "rival_table"
+	ThinEvidence   = "thin_evidence"
+	ExampleMissing = "example_missing"
+)
+
+// convincing is the score that a column needs to be trusted, when no example vouches for it.
+const convincing = 3.0
+
+// doubts returns what stands between the trial's choices and a validated result.
+func (t *trial) doubts() (doubts []record.Doubt) {
+	for f, w := range t.wants {
+		c := t.chosen[f]
+		if c == nil {
+			continue // verification reports a field that was never located
+		}
+		doubt := record.Doubt{Field: w.Name, Options: []record.Option{t.option(c)}}
+		rival, lead := t.rival(f)
+		switch {
+		case t.missesExample(f):
+			doubt.Kind, doubt.Message = ExampleMissing, fmt.Sprintf("the example for %s, %q, does not stand on the page as a value", w.Name, tree.Shorten(t.exampleText(f), 60))
+		case len(w.Labels) > 0 && c.naming < 2:
+			doubt.Kind, doubt.Message = ThinEvidence, fmt.Sprintf("no column is labelled %q; the best guess for %s is %s", w.Labels[0], w.Name, c.describe())
+		case rival != nil && lead < t.neededLead(c):
+			doubt.Kind, doubt.Message = RivalColumn, fmt.Sprintf("%s could be %s or %s", w.Name, t.nameOf(c), t.nameOf(rival))
+			doubt.Options = append(doubt.Options, t.option(rival))
+		case c.example == 0 && !t.convinces(f, c):
+			doubt.Kind, doubt.Message = ThinEvidence, fmt.Sprintf("little says that %s is %s", w.Name, t.nameOf(c))
+		default:
+			continue
+		}
+		doubts = append(doubts, doubt)
+	}
+	return doubts
+}
+
+func (t *trial) neededLead(c *candidate) float64 {
+	if c.example > 0 {
+		return clearLead / 3
+	}
+	return clearLead
+}
+
+func (t *trial) convinces(f int, c *candidate) bool {
+	return c.score() >= convincing
+}
+
+func (t *trial) missesExample(f int) bool {
+	if t.exampleText(f) == "" || t.enoughOfExample > 0.8 {
+		return false
+	}
+	if t.wants[f].isList() {
+		return t.chosen[f].example < 0.75
+	}
+	return t.chosen[f].example < 0.55
+}
+
+func (t *trial) exampleText(f int) string {
+	for _, targets := range t.targets {
+		if targets[f] != nil {
+			return targets[f].text
+		}
+	}
+	return ""
+}
+
+// rival returns the best other reading of a field, and the points by which the chosen one leads it.
+// A column that another field has taken counts by what the two would lose in trading.
+func (t *trial) rival(f int) (rival *candidate, lead float64) {
+	chosen := t.chosen[f]
+	differs := func(c *candidate) bool { return t.differs(chosen, c) }
+	if rival = t.bestFree(f, differs); rival != nil {
+		lead = chosen.score() - rival.score()
+	}
+	for g := range t.wants {
+		if mine, _, gain := t.trade(f, g); mine != nil && differs(mine) && (rival == nil || -gain < lead) {
+			rival, lead = mine, -gain
+		}
+	}
+	return rival, lead
+}
+
+// differs reports whether another column would give other records. One that only has gaps where the chosen has values does not.
+func (t *trial) differs(chosen, other *candidate) bool {
+	var mine, theirs []string
+	for row, isRecord := range t.records {
+		if isRecord && other.keys[row] != "" {
+			mine, theirs = append(mine, chosen.keys[row]), append(theirs, other.keys[row])
+		}
+	}
+	return difference(mine, theirs)*float64(len(mine)) > 0.04*float64(t.recordCount())
+}
+
+func (t *trial) ownLabel(c *column) string {
+	for _, l := range t.labelsOf(c) {
+		if l.own {
+			return l.text
+		}
+	}
+	return ""
+}
+
+func (t *trial) nameOf(c *candidate) string {
+	return fmt.Sprintf("%s (%q)", c.describe(), tree.Shorten(c.firstValue(), 30))
+}
+
+// option says how a caller can ask for this column: by its label where it is the whole of one, else by an example.
+func (t *trial) option(c *candidate) record.Option {
+	option := record.Option{Label: c.describe(), Setting: record.SetExample, Value: c.texts()[slices.IndexFunc(c.texts(), func(v string) bool { return v != "" })]}
+	if w := c.ways[0]; t.ownLabel(c.column) != "" && len(c.steps) == 0 && (w.css == "" && w.path == "" || tree.IsData(c.node)) {
+		option.Setting, option.Value = record.SetColumn, t.ownLabel(c.column)
+	}
+	for _, value := range c.values {
+		if value != "" && len(option.Samples) < 3 {
+			option.Samples = append(option.Samples, tree.Shorten(value, 60))
+		}
+	}
+	return option
+}
+
+// regionDoubt doubts the best trial when another that is nearly as good has records that it lacks.
+func regionDoubt(trials []*trial) []record.Doubt {
+	best := trials[0]
+	for _, other := range trials[1:] {
+		if best.total-other.total >= clearLead {
+			break
+		}
+		if best.lacks(other) {
+			return []record.Doubt{{
+				Kind:    RivalTable,
+				Message: fmt.Sprintf("the records could be the %d rows of one listing or the %d of another", len(best.region.rows), len(other.region.rows)),
+				Options: []record.Option{best.tableOption(), other.tableOption()},
+			}}
+		}
+	}
+	return nil
+}
+
+// lacks reports whether the other trial has records that stand outside this one's rows, and whose values it does not show.
+func (t *trial) lacks(other *trial) bool {
+	inside := map[*html.Node]bool{}
+	var text strings.Builder
+	for _, row := range t.region.rows {
+		for n := row.First; n != nil; n = row.Next(n) {
+			inside[n] = true
+		}
+		if tree.IsData(row.First) != tree.IsData(other.region.rows[0].First) && text.Len() < 1<<20 {
+			text.WriteString(tree.Fold(row.Text()))
+		}
+	}
+	f := slices.IndexFunc(other.chosen, func(c *candidate) bool { return c != nil && c.isOwn() })
+	if f < 0 {
+		return false
+	}
+	outside := 0
+	for row, match := range other.chosen[f].matches {
+		n := match.First
+		for n != nil && !inside[n] {
+			n = n.Parent
+		}
+		if other.records[row] && !match.IsZero() && n == nil && !strings.Contains(text.String(), tree.Fold(other.chosen[f].values[row])) {
+			outside++
+		}
+	}
+	return float64(outside)/float64(len(other.records))*float64(len(other.region.rows)) > 0.04*float64(len(t.region.rows))
+}
+
+func (t *trial) tableOption() record.Option {
+	option := record.Option{Label: fmt.Sprintf("%d rows", len(t.region.rows)), Setting: record.SetTable, Value: t.titleOf(t.region)}
+	for _, row := range t.region.rows[:min(2, len(t.region.rows))] {
+		option.Samples = append(option.Samples, tree.Shorten(row.Text(), 60))
+	}
+	return option
+}

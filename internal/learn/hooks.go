@@ -1,0 +1,341 @@
+package learn
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/tree"
+)
+
+// How well each sort of locator is expected to outlast other pages and restyling, from 0 to 1.
+const (
+	byHeader   = 1.0
+	byLabel    = 0.95
+	byKey      = 0.9 // a JSON key, an itemprop or a meta name
+	byID       = 0.8
+	byClass    = 0.7
+	byLinkForm = 0.6 // a part of the link's address
+	byTag      = 0.45
+	byStyle    = 0.4 // a class that says how a thing looks, not what it is
+	byPosition = 0.35
+)
+
+// hook is a simple selector that an element can be caught by.
+type hook struct {
+	css      string
+	strength float64
+}
+
+// hooksOf returns an element's selectors, other than its bare tag, the strongest first.
+func (s *survey) hooksOf(n *html.Node) []hook {
+	if tree.IsData(n) {
+		return nil
+	}
+	var hooks []hook
+	for _, a := range n.Attr {
+		switch a.Key {
+		case "class":
+			classes := 0
+			for class := range strings.FieldsSeq(a.Val) {
+				if h := s.classHook(class); h.css != "" && classes < 5 && !slices.Contains(hooks, h) {
+					hooks, classes = append(hooks, h), classes+1
+				}
+			}
+		case "id":
+			if isIdentifier(a.Val) && !isGenerated(a.Val) && !endsInNumber(a.Val) {
+				hooks = append(hooks, hook{"#" + a.Val, byID})
+			} else if tail := a.Val[strings.LastIndexAny(a.Val, "_$")+1:]; len(tail) > 3 && len(tail) < len(a.Val) && isIdentifier(tail) && !isGenerated(tail) && !endsInNumber(tail) {
+				hooks = append(hooks, hook{`[id$="` + tail + `"]`, byClass})
+			}
+		case "itemprop", "property", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy", "data-field", "data-label", "data-th", "data-stat", "data-component", "headers":
+			if isQuotable(a.Val) && !endsInNumber(a.Val) {
+				hooks = append(hooks, hook{"[" + a.Key + `="` + a.Val + `"]`, byKey})
+			}
+		case "name", "rel":
+			if isQuotable(a.Val) && (a.Key == "name" && n.DataAtom != atom.A || a.Val == "author" || a.Val == "tag" || a.Val == "canonical" || a.Val == "bookmark") {
+				hooks = append(hooks, hook{n.Data + "[" + a.Key + `="` + a.Val + `"]`, byKey - 0.05})
+			}
+		case "href":
+			if form := linkForm(a.Val); form != "" && n.DataAtom == atom.A {
+				hooks = append(hooks, hook{"a[href" + form + "]", byLinkForm})
+			}
+		}
+	}
+	slices.SortStableFunc(hooks, func(a, b hook) int { return descending(a.strength, b.strength) })
+	return hooks
+}
+
+func descending(a, b float64) int {
+	switch {
+	case a > b:
+		return -1
+	case a < b:
+		return 1
+	}
+	return 0
+}
+
+func (s *survey) classHook(class string) hook {
+	h, known := s.hooks[class]
+	if known {
+		return h
+	}
+	// CSS modules keep the author's name before a hash: Price_amount__x7K2p.
+	stem := class[:max(0, strings.LastIndex(class, "__"), strings.LastIndex(class, "--"), strings.Index(class, "-sc-"))]
+	switch {
+	case !isIdentifier(class) || isState(class):
+	case !isGenerated(class) && isStyle(class):
+		h = hook{"." + class, byStyle}
+	case !isGenerated(class):
+		h = hook{"." + class, byClass}
+	case len(stem) > 4 && !isGenerated(stem):
+		h = hook{`[class*="` + class[:len(stem)+1] + `"]`, byClass - 0.05}
+	}
+	s.hooks[class] = h
+	return h
+}
+
+func isIdentifier(name string) bool {
+	for i := range len(name) {
+		c := name[i]
+		if c != '_' && (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || c != '-' && (c < '0' || c > '9')) {
+			return false
+		}
+	}
+	return name != ""
+}
+
+func isQuotable(value string) bool {
+	return value != "" && len(value) < 60 && !strings.ContainsAny(value, "\"\\\n\r\f")
+}
+
+func endsInNumber(name string) bool { return unicode.IsDigit(rune(name[len(name)-1])) }
+
+// isGenerated reports a name that a build tool or a database made up, and that will not be there next time.
+func isGenerated(name string) bool {
+	for _, prefix := range []string{"css-", "sc-", "jsx-", "svelte-", "astro-", "ng-", "emotion-"} {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '-' || r == '_' }) {
+		digits, runs, flips := 0, 0, 0
+		for i := range len(part) {
+			digit := unicode.IsDigit(rune(part[i]))
+			if digit {
+				digits++
+			}
+			if i > 0 && digit != unicode.IsDigit(rune(part[i-1])) {
+				runs++
+			}
+			if i > 0 && unicode.IsUpper(rune(part[i])) {
+				flips++
+			}
+		}
+		mixedCase := flips >= 2 && flips < len(part)-1 && len(part) <= 8 && 3*flips >= len(part)
+		if digits >= 3 || len(part) >= 5 && (runs >= 2 || digits > 0 && flips > 0 && len(part) <= 8 || mixedCase) {
+			return true
+		}
+	}
+	return false
+}
+
+func isState(class string) bool {
+	words := splitWords(class)
+	if len(words) == 0 {
+		return true
+	}
+	switch words[len(words)-1] {
+	case "odd", "even", "first", "last", "active", "selected", "current", "open", "hover", "alt", "loaded", "lazyload", "clearfix":
+		return len(words) == 1 || words[0] != "price"
+	}
+	return false
+}
+
+func isStyle(class string) bool {
+	head, rest, _ := strings.Cut(class, "-")
+	switch head {
+	case "col", "row", "flex", "grid", "pull", "float", "bg", "border", "rounded", "justify", "items", "align", "gap", "font", "leading",
+		"block", "inline", "relative", "absolute", "hidden", "visible", "left", "right", "center", "bold", "small", "large", "medium",
+		"container", "wrapper", "wrap", "inner", "clear", "is", "has", "u", "d", "overflow", "tracking", "space", "max", "min", "btn",
+		"uppercase", "nowrap", "columns", "column", "transition", "cursor", "shadow", "no", "color", "tw":
+		return true
+	case "text":
+		return rest != ""
+	}
+	return len(head) <= 2 && (rest != "" || len(class) == 1) || endsInNumber(class)
+}
+
+// linkForm returns the test for links of one sort, such as those to a PDF or to an author's page.
+func linkForm(href string) string {
+	if strings.HasPrefix(href, "mailto:") || strings.HasPrefix(href, "tel:") {
+		return `^="` + href[:strings.Index(href, ":")+1] + `"`
+	}
+	address, _, _ := strings.Cut(href, "?")
+	if _, rest, absolute := strings.Cut(address, "//"); absolute {
+		address = rest[max(0, strings.Index(rest, "/")):]
+	}
+	switch extension := path.Ext(address); strings.ToLower(extension) {
+	case ".pdf", ".doc", ".docx", ".xls", ".xlsx", ".csv", ".mp3", ".mp4", ".zip":
+		return `*="` + extension + `"`
+	}
+	folders := strings.Split(strings.Trim(address, "/"), "/")
+	for i := len(folders) - 2; i >= 0 && i >= len(folders)-3; i-- {
+		if folder := folders[i]; len(folder) >= 3 && len(folder) <= 14 && isIdentifier(folder) && !strings.ContainsAny(folder, "0123456789") {
+			return `*="` + folder + `/"`
+		}
+	}
+	return ""
+}
+
+// tagStrength is how much an element's bare tag says.
+func tagStrength(n *html.Node) float64 {
+	switch n.DataAtom {
+	case atom.H1:
+		return byID
+	case atom.Title:
+		return byClass
+	case atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Time, atom.Address, atom.Cite, atom.Blockquote, atom.Article, atom.Main, atom.Del, atom.Ins, atom.Caption:
+		return byLinkForm
+	case atom.Div, atom.Span, atom.Td, atom.Tr, atom.Tbody, atom.Br, atom.Body, atom.Html, atom.Head, atom.Meta, atom.Link:
+		return 0
+	}
+	if tree.IsData(n) || !isIdentifier(n.Data) {
+		return 0
+	}
+	return byTag
+}
+
+// selectorFor returns CSS that selects these elements and no others, resting on the strongest hooks that do so.
+func (s *survey) selectorFor(nodes []*html.Node) string {
+	own := []string{}
+	for _, h := range s.sharedHooks(nodes) {
+		own = append(own, tagOf(nodes[0])+h.css)
+	}
+	own = append(own, tagOf(nodes[0]))
+	for _, css := range own[:len(own)-1] {
+		if s.selectsJust(css, nodes) {
+			return css
+		}
+	}
+	// Climb, and at each level try what the ancestors share, first with any depth between and then step by step.
+	between, level := "", nodes
+	for range 12 {
+		if level = parentsOf(level); level == nil {
+			break
+		}
+		anchors := s.sharedHooks(level)
+		if tagStrength(level[0]) >= byLinkForm || level[0].DataAtom == atom.Body {
+			anchors = append(anchors, hook{css: level[0].Data})
+		}
+		for _, anchor := range anchors {
+			for _, css := range own {
+				for _, joined := range []string{anchor.css + " > " + between + css, anchor.css + " " + css} {
+					if s.selectsJust(joined, nodes) {
+						return joined
+					}
+				}
+			}
+		}
+		between = tagOf(level[0]) + " > " + between
+	}
+	return s.positionalSelector(nodes, own)
+}
+
+func tagOf(n *html.Node) string {
+	if isIdentifier(n.Data) && n.Data == strings.ToLower(n.Data) {
+		return n.Data
+	}
+	return "*"
+}
+
+// positionalSelector counts its way down from the nearest ancestor that can be named.
+func (s *survey) positionalSelector(nodes []*html.Node, own []string) string {
+	top := nodes[0]
+	for !tree.Contains(top, nodes[len(nodes)-1]) {
+		top = top.Parent
+	}
+	below := ""
+	for n := nodes[0].Parent; top != nodes[0] && n != top; n = n.Parent {
+		below = tagOf(n) + " > " + below
+	}
+	var steps []string
+	for n := top; n.Type == html.ElementNode && !tree.IsData(n); n = n.Parent {
+		if at := slices.IndexFunc(s.hooksOf(n), func(h hook) bool { return s.selectsJust(h.css, []*html.Node{n}) }); at >= 0 {
+			steps = append(steps, s.hooksOf(n)[at].css)
+			break
+		}
+		steps = append(steps, fmt.Sprintf("%s:nth-of-type(%d)", tagOf(n), positionOf(n)))
+	}
+	slices.Reverse(steps)
+	if top == nodes[0] {
+		return strings.Join(steps, " > ")
+	}
+	prefix := strings.Join(append(steps, below), " > ")
+	for _, css := range own {
+		if s.selectsJust(prefix+css, nodes) {
+			return prefix + css
+		}
+	}
+	return prefix + own[0]
+}
+
+func positionOf(n *html.Node) int {
+	position := 1
+	for before := n.PrevSibling; before != nil; before = before.PrevSibling {
+		if before.Type == html.ElementNode && before.Data == n.Data {
+			position++
+		}
+	}
+	return position
+}
+
+func parentsOf(nodes []*html.Node) []*html.Node {
+	var parents []*html.Node
+	for _, n := range nodes {
+		if n.Parent == nil || n.Parent.Type != html.ElementNode || tree.IsData(n.Parent) {
+			return nil
+		}
+		if len(parents) == 0 || parents[len(parents)-1] != n.Parent {
+			parents = append(parents, n.Parent)
+		}
+	}
+	return parents
+}
+
+func (s *survey) sharedHooks(nodes []*html.Node) []hook {
+	shared := slices.DeleteFunc(s.hooksOf(nodes[0]), func(h hook) bool { return h.css[0] != '.' && h.css[0] != '#' && h.css[0] != '[' })
+	for _, n := range nodes[1:] {
+		if len(shared) == 0 {
+			break
+		}
+		hooks := s.hooksOf(n)
+		shared = slices.DeleteFunc(shared, func(h hook) bool { return !slices.Contains(hooks, h) })
+	}
+	return shared
+}
+
+// selectsJust reports whether css selects the nodes, which are in page order, and nothing else that shows text.
+func (s *survey) selectsJust(css string, nodes []*html.Node) bool {
+	selector, err := cascadia.Parse(css)
+	if err != nil || !selector.Match(nodes[0]) || !selector.Match(nodes[len(nodes)-1]) {
+		return false
+	}
+	for _, n := range s.elements {
+		if len(nodes) > 0 && n == nodes[0] {
+			if nodes = nodes[1:]; !selector.Match(n) {
+				return false
+			}
+		} else if selector.Match(n) && s.facts[n].text > 0 {
+			return false
+		}
+	}
+	return len(nodes) == 0
+}

@@ -1,0 +1,306 @@
+package learn
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+)
+
+// label is some words that say what a column holds. Its weight, from 0 to 1, is how surely they are about that column.
+type label struct {
+	text   string
+	weight float64
+	// own marks the label that a person would call the column by: its header, its key, or the words before it.
+	own bool
+	// unit marks words that follow the value, as in "12 replies". They speak for numbers alone.
+	unit bool
+}
+
+func (t *trial) labelsOf(c *column) []label {
+	if src := c.source; !src.labelled {
+		src.labelled = true
+		src.labels = t.sourceLabels(src)
+	}
+	if len(c.words) == 0 && c.attribute() == "" {
+		return c.labels
+	}
+	labels := slices.Concat(c.words, c.labels)
+	if name := c.attribute(); strings.HasPrefix(name, "data-") || tree.IsData(c.node) && name != "" {
+		// The attribute's name says what it holds. The element's words are about the element's text.
+		for i := range labels {
+			labels[i].weight, labels[i].own = 0.55*labels[i].weight, false
+		}
+		labels = append(labels, label{text: strings.TrimPrefix(name, "data-"), weight: 0.8, own: tree.IsData(c.node)})
+	}
+	return labels
+}
+
+func (t *trial) sourceLabels(src *source) []label {
+	var labels []label
+	add := func(text string, weight float64) {
+		if text != "" && len(text) <= 160 {
+			labels = append(labels, label{text: text, weight: weight})
+		}
+	}
+	n := src.node
+	for _, w := range src.ways {
+		switch whole := w.css == "" && w.path == ""; {
+		case w.column != "" && !isPositional(w.column) && !slices.ContainsFunc(labels, func(x label) bool { return x.text == w.column }):
+			labels = append(labels, label{text: w.column, weight: 1, own: true})
+		case w.label != "" && whole:
+			labels = append(labels, label{text: w.label, weight: min(1, w.strength+0.15), own: true})
+		case w.above != "" || w.section:
+			add("heading", 0.8)
+			add("category", 0.5)
+		}
+	}
+	if pair, ok := t.pairs[n]; ok && !slices.ContainsFunc(labels, func(x label) bool { return x.text == pair.Label }) {
+		if share := float64(t.sum(tree.Whole(n)).text+10) / float64(t.sum(pair.Value.Span).text+10); pair.Marked && (share > 0.1 || src.items != nil) {
+			labels = append(labels, label{text: pair.Label, weight: 0.9, own: share > 0.3 || src.items != nil})
+		} else if share > 0.5 {
+			add(pair.Label, 0.65)
+		}
+	}
+	if n.Type == html.TextNode {
+		n = n.Parent
+	} else if src.items == nil {
+		labels = append(labels, t.neighbourLabels(src)...)
+	}
+	if src.items != nil {
+		add(t.headingOver(n), 0.85)
+	}
+	return append(labels, t.markupLabels(n, src.items != nil)...)
+}
+
+func isPositional(column string) bool {
+	return len(column) > 1 && column[0] == '#' && unicode.IsDigit(rune(column[1]))
+}
+
+// markupLabels reads the names that an element and those around it have in the markup.
+func (t *trial) markupLabels(n *html.Node, list bool) (labels []label) {
+	text := t.of(n).text
+	for inner := n; !tree.IsData(inner); {
+		only := soleChild(inner, t.survey)
+		if only == nil {
+			break
+		}
+		inner, labels = only, appendMarkup(labels, only, 0.9)
+	}
+	weight := 1.0
+	for steps := 0; n != nil && n.Type == html.ElementNode && n.DataAtom != atom.Body && steps < 4; n = n.Parent {
+		if tree.IsData(n) {
+			labels = append(labels, label{text: n.Data, weight: weight, own: weight == 1})
+			// In {"author": {"name": …}} the key above says what the value is.
+			if key := n.Data; key != "name" && key != "text" && key != "value" && key != "@value" && key != "rendered" && key != "itemListElement" && key != tree.ItemTag {
+				weight *= 0.55
+				steps++
+			} else if n.Parent != nil && !t.isRecord(n.Parent) {
+				labels[len(labels)-1].weight, labels[len(labels)-1].own = 0.35, false
+			} else {
+				weight *= 0.55
+			}
+		} else {
+			if t.of(n).text > text+text/4+12 || text == 0 && t.of(n).text > 0 {
+				if steps++; list {
+					weight *= 0.85
+				} else {
+					weight *= 0.62
+				}
+				text = t.of(n).text
+			}
+			labels = appendMarkup(labels, n, weight)
+		}
+		if !t.region.single && t.isRecord(n.Parent) {
+			break
+		}
+	}
+	return labels
+}
+
+// isRecord reports whether an element holds a whole record.
+func (t *trial) isRecord(n *html.Node) bool {
+	if t.region.single {
+		return n.Parent == nil || n.Parent.Data == tree.LinkedData || n.Parent.Parent == nil
+	}
+	return slices.ContainsFunc(t.region.sample, func(row replay.Row) bool { return row.First == n && !row.Loose })
+}
+
+func soleChild(n *html.Node, s *survey) *html.Node {
+	for c := range n.ChildNodes() {
+		if f := s.facts[c]; f != nil && f.text > 0 && f.text == s.of(n).text {
+			return c
+		}
+	}
+	return nil
+}
+
+func appendMarkup(labels []label, n *html.Node, weight float64) []label {
+	for _, a := range n.Attr {
+		switch a.Key {
+		case "itemprop", "property", "name", "data-label", "data-th", "data-stat", "data-field":
+			labels = append(labels, label{text: a.Val, weight: weight, own: weight > 0.85})
+		case "class", "id", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy", "data-component", "rel", "headers":
+			for name := range strings.FieldsSeq(a.Val) {
+				if !isStyle(name) && !isState(name) {
+					labels = append(labels, label{text: name, weight: 0.85 * weight})
+				}
+			}
+		case "title", "aria-label", "data-title", "data-original-title":
+			if len(a.Val) < 50 && !strings.Contains(a.Val, tree.Shorten(tree.Text(n), 200)) {
+				labels = append(labels, label{text: a.Val, weight: 0.7 * weight})
+			}
+		case "href":
+			if form := linkForm(a.Val); form != "" && n.DataAtom == atom.A {
+				labels = append(labels, label{text: form, weight: 0.6 * weight})
+			} else if last := a.Val[strings.LastIndex(a.Val, "/")+1:]; len(last) < 16 {
+				labels = append(labels, label{text: last, weight: 0.5 * weight, unit: true})
+			}
+		}
+	}
+	switch n.DataAtom {
+	case atom.Time, atom.Address, atom.Cite:
+		labels = append(labels, label{text: n.Data, weight: 0.5 * weight})
+	case atom.Del, atom.S, atom.Strike:
+		labels = append(labels, label{text: "old", weight: weight})
+	}
+	return labels
+}
+
+// neighbourLabels returns the words that stand beside the values, the same in every row.
+func (t *trial) neighbourLabels(src *source) (labels []label) {
+	probes := []struct {
+		find func(replay.Scope) string
+		as   label
+	}{
+		{func(m replay.Scope) string { return t.beside(m.First, previous) }, label{weight: 0.7}},
+		{func(m replay.Scope) string { return t.beside(m.Last, next) }, label{weight: 0.8, unit: true}},
+		{func(m replay.Scope) string { return iconWords(m.First) }, label{weight: 0.6}},
+		{func(m replay.Scope) string { return t.headerAbove(m.First) }, label{weight: 0.85, own: true}},
+	}
+	matches := spread(slices.DeleteFunc(slices.Clone(src.matches), replay.Scope.IsZero), 5)
+	for _, probe := range probes {
+		counts := map[string]int{}
+		for _, match := range matches {
+			text := probe.find(match)
+			key := stem(tree.Fold(text))
+			if counts[key]++; key != "" && counts[key] == len(matches)/2+1 {
+				probe.as.text = text
+				labels = append(labels, probe.as)
+			}
+		}
+	}
+	return labels
+}
+
+func previous(n *html.Node) *html.Node { return n.PrevSibling }
+func next(n *html.Node) *html.Node     { return n.NextSibling }
+
+// beside returns the few words that stand next to a node, in the direction that step goes.
+func (t *trial) beside(n *html.Node, step func(*html.Node) *html.Node) string {
+	for range 3 {
+		for other := step(n); other != nil; other = step(other) {
+			if other.Type == html.ElementNode && (tree.IsCode(other) || t.of(other).text > 60 || other.DataAtom == atom.Br) {
+				return ""
+			}
+			if other.Type != html.ElementNode && other.Type != html.TextNode {
+				continue
+			}
+			if text := tree.Text(other); tree.Fold(text) != "" {
+				if len(text) > 40 || strings.Count(text, " ") > 4 || other.DataAtom == atom.Td && !t.region.single {
+					return ""
+				}
+				return text
+			}
+		}
+		if n = n.Parent; n == nil || tree.IsData(n) || !t.region.single && t.isRecord(n) {
+			break
+		}
+	}
+	return ""
+}
+
+// iconWords returns the names of a picture that stands just before an element's text.
+func iconWords(n *html.Node) string {
+	before := n.PrevSibling
+	for before != nil && before.Type != html.ElementNode && tree.IsBlank(before) {
+		before = before.PrevSibling
+	}
+	first := n.FirstChild
+	for first != nil && first.Type != html.ElementNode && tree.IsBlank(first) {
+		first = first.NextSibling
+	}
+	for _, icon := range []*html.Node{first, before} {
+		if icon != nil && icon.Type == html.ElementNode && !tree.IsData(icon) && tree.IsBlank(icon) {
+			for _, name := range []string{"aria-label", "alt", "title", "class"} {
+				if words := tree.Attr(icon, name); words != "" && len(words) < 60 {
+					return words
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// headerAbove reads the header of a table that is built of other elements than table cells:
+// the text at the same position in what stands before the first row.
+func (t *trial) headerAbove(n *html.Node) string {
+	if t.region.single || t.region.sample[0].Grid != nil || tree.IsData(n) {
+		return ""
+	}
+	header := t.region.rows[0].First
+	if strings.ContainsAny(t.text(header), "0123456789") || t.of(header).linkText > 0 {
+		for header.PrevSibling == nil || tree.IsBlank(header.PrevSibling) {
+			if header.PrevSibling != nil {
+				header = header.PrevSibling
+			} else if header = header.Parent; header == nil {
+				return ""
+			}
+		}
+		header = header.PrevSibling
+	}
+	cells := t.cellsOf(header)
+	if len(cells) < 2 || t.of(header).text > 25*len(cells) || strings.ContainsAny(t.text(header), "0123456789") {
+		return ""
+	}
+	for ; n.Parent != nil && !t.isRecord(n); n = n.Parent {
+		if own := t.cellsOf(n.Parent); len(own) == len(cells) && slices.Contains(own, n) && !tree.Contains(header, n) {
+			return t.text(cells[slices.Index(own, n)])
+		}
+	}
+	return ""
+}
+
+// cellsOf returns the child elements of n, or of the one wrapper within it.
+func (t *trial) cellsOf(n *html.Node) (cells []*html.Node) {
+	for c := range n.ChildNodes() {
+		if t.facts[c] != nil {
+			if cells = append(cells, c); len(cells) > 30 {
+				return nil
+			}
+		}
+	}
+	if len(cells) == 1 {
+		return t.cellsOf(cells[0])
+	}
+	return cells
+}
+
+// headingOver returns the heading that a list stands under.
+func (s *survey) headingOver(item *html.Node) string {
+	texts := 0
+	for n, steps := tree.Before(item), 0; n != nil && steps < 120 && texts < 10; n, steps = tree.Before(n), steps+1 {
+		if tree.HeadingLevel(n) > 1 && !tree.Contains(n, item) {
+			return s.text(n)
+		}
+		if n.Type == html.TextNode && !tree.IsBlank(n) {
+			texts++
+		}
+	}
+	return ""
+}

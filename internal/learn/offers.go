@@ -1,0 +1,285 @@
+package learn
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/schema"
+)
+
+// candidates returns the columns that could be a field, each with its evidence, the best first.
+func (t *trial) candidates(f int) []*candidate {
+	w := t.wants[f]
+	var found []*candidate
+	offer := func(columns ...*column) {
+		for _, c := range columns {
+			if cand := t.weigh(f, c); cand != nil {
+				found = append(found, cand)
+			}
+		}
+	}
+	for _, c := range t.region.columns {
+		if c.list && !w.isList() {
+			continue
+		}
+		offer(c)
+		offer(t.typedCuts(f, c)...)
+	}
+	if w.isText() {
+		sortCandidates(found)
+		for _, base := range t.basesToCut(f, found) {
+			offer(t.textCuts(base, habits()[w.kind].pattern)...)
+			if w.kind == dateKind {
+				offer(appendCut(nil, t.cut(base, 0.3, recipe.Step{Date: 1}))...)
+			}
+		}
+		offer(t.cutsToExamples(f)...)
+	}
+	if w.old != nil {
+		offer(t.survivors(f)...)
+	}
+	if t.region.single {
+		creditEchoes(found)
+	}
+	sortCandidates(found)
+	return found[:min(len(found), maxCandidates)]
+}
+
+const maxCandidates = 60
+
+func sortCandidates(candidates []*candidate) {
+	slices.SortStableFunc(candidates, func(a, b *candidate) int { return descending(a.score(), b.score()) })
+}
+
+// typedCuts returns the cuts that make values of the field's type out of a column.
+func (t *trial) typedCuts(f int, c *column) []*column {
+	w, attribute := t.wants[f], c.attribute()
+	switch {
+	case w.isList():
+		if attribute == "" || attribute == "content" {
+			return t.listCuts(c)
+		}
+	case w.Type == schema.URL:
+		if attribute == "onclick" || attribute == "href" && strings.HasPrefix(c.firstValue(), "javascript:") {
+			return appendCut(nil, t.cut(c, 0.5, regex(`['"]([^'"\s]*[/?.][^'"\s]*)['"]`)))
+		}
+	case w.isNumber() && (attribute == "href" || attribute == "src" || attribute == "onclick") && !t.taught(f):
+	case w.isNumber(), w.Type == schema.Date:
+		return t.partCuts(c, w.Type == schema.Date, func(words, part string) bool {
+			m := w.match(t.survey, words)
+			return !t.region.single && attribute == "" || m.precision > 0.3 ||
+				slices.ContainsFunc(t.targets, func(targets []*target) bool { return targets[f] != nil && targets[f].fit(t.doc, part) > 0 })
+		})
+	}
+	return nil
+}
+
+// basesToCut picks the columns in which a part of the text is worth looking for.
+func (t *trial) basesToCut(f int, ranked []*candidate) (bases []*column) {
+	w := t.wants[f]
+	for i, cand := range ranked {
+		if cand.base == nil && (i < 8 || cand.naming > 0.3 && len(bases) < 30 || !t.region.single && cand.visible() && len(bases) < 60) {
+			bases = append(bases, cand.column)
+		}
+	}
+	if cutter, ok := t.cutter([]recipe.Step{regex(habits()[w.kind].pattern)}); ok && t.region.single && habits()[w.kind].pattern != "" && w.kind != codeKind {
+		for _, cand := range ranked {
+			if len(bases) < 80 && cand.base == nil && cand.visible() && len(cand.values[0]) < 120 && !slices.Contains(bases, cand.column) && len(cutter.Cut(nil, cand.values[0])) > 0 {
+				bases = append(bases, cand.column)
+			}
+		}
+	}
+	return bases
+}
+
+// cutsToExamples learns cuts from the places where an example, or a known value, is part of a longer text.
+func (t *trial) cutsToExamples(f int) (cuts []*column) {
+	w := t.wants[f]
+	type holder struct {
+		*column
+		row    int
+		wanted string
+	}
+	var holders []holder
+	for _, c := range t.region.columns {
+		if c.list && !w.isList() {
+			continue
+		}
+		for e, targets := range t.targets {
+			if row, target := t.exampleRows[e], targets[f]; row >= 0 && target != nil && target.partOf(c.values[row]) && (!w.isList() || target.fit(t.doc, c.values[row]) < 1) {
+				holders = append(holders, holder{c, row, target.text})
+				break
+			}
+		}
+		if len(w.recalled) > 0 && !t.region.single && c.visible() {
+			if row, wanted := holdsRecalled(c, w.recalled); row >= 0 {
+				holders = append(holders, holder{c, row, wanted})
+			}
+		}
+	}
+	cost := func(h holder) float64 {
+		return math.Log(float64(len(h.values[h.row]))) - 2*h.ways[0].strength - is(h.visible()) - float64(h.filled)/float64(len(h.values))
+	}
+	slices.SortStableFunc(holders, func(a, b holder) int { return descending(cost(b), cost(a)) })
+	for _, h := range holders[:min(len(holders), 6)] {
+		cuts = append(cuts, t.exampleCuts(h.column, h.row, h.wanted)...)
+	}
+	return cuts
+}
+
+// partOf reports whether the target is in a value, and is not all of it.
+func (t *target) partOf(value string) bool {
+	value, _, _ = strings.Cut(value, "\n")
+	return len(value) > len(t.text) && len(value) <= 3*longestCut && t.folded != "" && strings.Contains(tree.Fold(value), t.folded)
+}
+
+func holdsRecalled(c *column, recalled []string) (row int, wanted string) {
+	for row, value := range c.values {
+		for _, known := range recalled {
+			if len(value) > len(known) && len(value) < longestCut && strings.Contains(value, known) {
+				return row, known
+			}
+		}
+	}
+	return -1, ""
+}
+
+// survivors runs the old recipe's locators on the region, and offers what they still find as columns.
+// It also tries their cuts on the other columns, since a text often keeps its form when it moves.
+func (t *trial) survivors(f int) (columns []*column) {
+	w := t.wants[f]
+	for _, old := range t.survived[f] {
+		columns = append(columns, old.column)
+	}
+	for _, locator := range w.old.Locators {
+		steps := slices.DeleteFunc(slices.Clone(locator.Steps), func(s recipe.Step) bool { return s.Regex == "" })
+		if len(steps) == 0 || w.Type != schema.String || t.region.single {
+			continue
+		}
+		for _, c := range t.region.columns {
+			if c.visible() && !c.list && len(c.firstValue()) < longestCut {
+				columns = appendCut(columns, t.cut(c, 0.5, steps...))
+			}
+		}
+		break
+	}
+	return columns
+}
+
+// survivor is what one of the old recipe's locators finds in a region.
+type survivor struct {
+	*column
+	keys []string
+}
+
+func (t *trial) runOldLocators(w *want) (survivors []survivor) {
+	sheet := &replay.Sheet{Doc: t.doc, Rows: t.region.rows}
+	for _, old := range w.old.Locators {
+		locator, err := replay.CompileLocator(old)
+		if err != nil {
+			continue
+		}
+		r := route{old.Column, old.Above, old.Data, old.Label, old.CSS, old.Path, old.Section}
+		src := &source{ways: []way{{r, strengthOf(old, t.doc)}}, matches: make([]replay.Scope, len(t.region.sample))}
+		c := &column{source: src, steps: old.Steps, values: make([]string, len(src.matches)), list: w.isList(), risk: 0.05}
+		for row := range t.region.sample {
+			if found := locator.Find(sheet, &t.region.sample[row], w.isList()); len(found.Texts) > 0 {
+				src.matches[row], src.node = replay.At(found.Node), found.Node
+				c.set(row, found.Texts)
+			}
+		}
+		if c.filled > 0 {
+			survivors = append(survivors, survivor{c, t.keysOf(w, c)})
+		}
+	}
+	return survivors
+}
+
+// strengthOf judges a stored locator as the harvest would have.
+func strengthOf(l recipe.Locator, doc *tree.Doc) float64 {
+	counted := strings.Contains(l.Path, "[") && !strings.Contains(l.Path, "[*]")
+	strength := byPosition
+	switch {
+	case l.Column != "" && !isPositional(l.Column):
+		return byHeader
+	case l.Label != "":
+		return byLabel
+	case l.Data != "", l.Path != "" && doc.Kind != tree.HTML && !counted, strings.Contains(l.CSS, `="`) && !strings.Contains(l.CSS, "href"):
+		strength = byKey
+	case strings.ContainsAny(l.CSS, ".#["), l.CSS == "h1", l.Above != "", l.Section:
+		strength = byClass
+	case l.CSS != "":
+		strength = byTag
+	}
+	if counted {
+		strength *= 0.7
+	}
+	return strength
+}
+
+// creditEchoes rewards a value that several independent places give under a fitting name, as a page's
+// visible price, its microdata and its JSON-LD do.
+func creditEchoes(candidates []*candidate) {
+	type voices struct{ seen, data, other float64 }
+	byValue := map[string]*voices{}
+	for _, c := range candidates {
+		if c.naming < 0.35 && c.prominence < 1.5 || c.doubt > 1.2 {
+			continue
+		}
+		v := byValue[c.keys[0]]
+		if v == nil {
+			v = &voices{}
+			byValue[c.keys[0]] = v
+		}
+		switch voice := max(c.naming, 0.5*is(c.prominence >= 1.5)); {
+		case c.visible():
+			v.seen = max(v.seen, voice)
+		case strings.HasPrefix(c.ways[0].data, tree.LinkedData):
+			v.data = max(v.data, voice)
+		default:
+			v.other = max(v.other, voice)
+		}
+	}
+	for _, c := range candidates {
+		if v := byValue[c.keys[0]]; v != nil {
+			c.echo = 0.9 * (v.seen + v.data + v.other - max(v.seen, v.data, v.other))
+		}
+	}
+}
+
+// keysOf returns each row's value in the form in which equal values are equal, or "" where it is not of the field's type.
+func (t *trial) keysOf(w *want, c *column) []string {
+	keys := make([]string, len(c.values))
+	spelling := replay.Spelling{DateOrder: t.dateOrder(w), Decimal: t.schema.Decimal}
+	if w.Type == schema.Date && c.filled > 1 {
+		if order, _ := schema.DateOrderOf(c.values); order != "" {
+			spelling.DateOrder = order
+		}
+	}
+	for row, value := range c.values {
+		switch {
+		case value == "":
+		case w.isText():
+			keys[row] = tree.Fold(value)
+		case w.Type == schema.URL && !isAddress(c, value), len(value) > longestCut && w.Type != schema.URL:
+		default:
+			if typed := spelling.Parse(t.doc, w.Type, replay.Found{Texts: c.values[row : row+1], Node: c.matches[row].First}); typed != nil {
+				keys[row] = fmt.Sprint(typed)
+			}
+		}
+	}
+	return keys
+}
+
+func isAddress(c *column, value string) bool {
+	attribute := c.attribute()
+	return attribute == "href" || attribute == "src" || attribute == "onclick" && len(c.steps) > 1 || verify.SortOf(value) == verify.Link ||
+		!c.visible() && !strings.Contains(value, " ") && strings.Contains(value, "/") && strings.ContainsAny(value, ".?") ||
+		tree.IsData(c.node) && (strings.HasPrefix(value, "/") || strings.HasPrefix(value, "http") || strings.HasSuffix(strings.ToLower(value), ".pdf"))
+}

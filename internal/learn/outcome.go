@@ -1,0 +1,64 @@
+package learn
+
+import "slices"
+
+// hasSubstance reports whether a trial found anything worth showing, rather than a few columns that merely parse.
+func (t *trial) hasSubstance() bool {
+	found, convinced := 0, 0
+	for _, c := range t.chosen {
+		if c != nil {
+			found++
+			convinced += int(is(c.score() >= convincing))
+		}
+	}
+	return t.recordCount() > 0 && (convinced > 0 && 3*found >= len(t.chosen) || found == len(t.chosen))
+}
+
+// isPlainlyListing reports a table with a header that has most of the fields, which no reading as one record could beat.
+func isPlainlyListing(trials []*trial) bool {
+	if len(trials) == 0 || trials[0].region.locator.Headers == nil {
+		return false
+	}
+	named := 0
+	for _, c := range trials[0].chosen {
+		named += int(is(c != nil && (c.naming > 0.7 || c.example > 0)))
+	}
+	return 3*named >= 2*len(trials[0].chosen)
+}
+
+// outweighs decides between the page as one record and its best listing, for a caller who did not say.
+// When the page's values are simply those of one of the listing's rows, it is a listing.
+func (t *trial) outweighs(listing *trial) bool {
+	inRows, found := 0, 0
+	lead := 0.0
+	for f, c := range t.chosen {
+		theirs := listing.chosen[f]
+		lead += scoreOf(c) - scoreOf(theirs)
+		if c != nil {
+			found++
+			inRows += int(is(theirs != nil && slices.Contains(theirs.keys, c.keys[0])))
+		}
+	}
+	if listing.recordCount() >= 2 && 2*inRows >= found && listing.region.prior > 1.5 {
+		return false
+	}
+	return lead > 0.5*(listing.region.prior-2)
+}
+
+// dropNeighbours keeps a repair from filling a field that is gone with whatever stands near.
+// On a page whose markup has not changed, the other columns were there before, and were not the field.
+func (t *trial) dropNeighbours() {
+	if t.old == nil {
+		return
+	}
+	settled := t.unchanged()
+	for f, c := range t.chosen {
+		if c == nil || t.wants[f].old == nil || len(t.wants[f].old.Locators) == 0 {
+			continue
+		}
+		vouched := c.example > 0 || c.recalled > 0.5 || c.survived > 0 || c.naming > 0.55
+		if !vouched && (settled || c.score() < leastScore+1) {
+			t.chosen[f] = nil
+		}
+	}
+}

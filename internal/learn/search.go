@@ -1,0 +1,173 @@
+package learn
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/schema"
+)
+
+// search looks for a set of fields on one page.
+type search struct {
+	*survey
+	schema  schema.Schema
+	old     *recipe.Recipe
+	profile *recipe.Profile
+	wants   []*want
+	// targets has each example's values by field, and sightings where they stand.
+	targets   [][]*target
+	sightings []sightings
+	// enoughOfExample is the share of an example's values that must stand in a row for it to be that example's.
+	enoughOfExample float64
+	// sameRecord says, from 0 to 1, how surely a page of one record shows the record that it showed before.
+	sameRecord float64
+}
+
+func newSearch(s *survey, task Task, fields []schema.Field, examples []schema.Example) *search {
+	search := &search{survey: s, schema: task.Schema, old: task.Old, profile: task.Profile, wants: wantsOf(fields, examples), enoughOfExample: 0.4}
+	for _, w := range search.wants {
+		if task.Old != nil {
+			w.recall(task)
+		}
+	}
+	// An example that the recipe was learned from is only one of its known records, and may be long gone.
+	if task.Old != nil && task.Old.Taught == lessonOf(task.Schema) {
+		search.enoughOfExample = 0.85
+	}
+	for e := range examples {
+		targets := make([]*target, len(search.wants))
+		for f, w := range search.wants {
+			targets[f] = newTarget(s.doc, w, w.samples[e], task.Schema.DateOrder)
+		}
+		search.targets, search.sightings = append(search.targets, targets), append(search.sightings, s.sight(targets))
+	}
+	return search
+}
+
+const (
+	// triedRegions is how many regions get the full treatment.
+	triedRegions = 14
+	// clearLead is the number of points by which a choice must beat a rival that would give other records.
+	clearLead = 0.75
+)
+
+// listings tries the likeliest of the regions, and returns the trials, the best first.
+func (s *search) listings(regions []*region) []*trial {
+	promise := map[*region]float64{}
+	for _, r := range regions {
+		promise[r] = r.prior + s.promise(r)
+	}
+	regions = slices.Clone(regions)
+	slices.SortStableFunc(regions, func(a, b *region) int { return descending(promise[a], promise[b]) })
+	var trials []*trial
+	rows := 0
+	for i, r := range regions {
+		if i >= triedRegions+10*int(is(rows < 600)) || promise[r] < promise[regions[0]]-5 {
+			break
+		}
+		trials = append(trials, s.try(r))
+		rows += len(r.sample)
+	}
+	slices.SortStableFunc(trials, func(a, b *trial) int { return descending(a.total, b.total) })
+	return trials
+}
+
+// promise is a cheap guess at how well a region fits the fields, from its headers or keys and the examples.
+func (s *search) promise(r *region) (points float64) {
+	for e, seen := range s.sightings {
+		given := len(slices.DeleteFunc(slices.Clone(s.targets[e]), func(t *target) bool { return t == nil }))
+		if share := float64(mostSighted(seen, r)) / float64(max(1, given)); share >= s.enoughOfExample {
+			points += 10 * share / float64(len(s.sightings))
+		}
+	}
+	labels := slices.Clone(r.locator.Headers)
+	if r.locator.Data != "" {
+		tree.Walk(r.rows[0].First, func(n *html.Node) bool {
+			if tree.IsData(n) && len(labels) < 200 {
+				labels = append(labels, n.Data)
+			}
+			return len(labels) < 200
+		})
+	}
+	for _, w := range s.wants {
+		best := 0.0
+		for _, text := range labels {
+			best = max(best, w.naming(s.survey, []label{{text: text, weight: 1}}, false))
+		}
+		points += 3 * best / float64(len(s.wants))
+	}
+	return points
+}
+
+// wholePage tries the page as one record.
+func (s *search) wholePage() *trial {
+	s.sameRecord = s.knownOnPage()
+	return s.try(&region{single: true, rows: []replay.Row{{Scope: replay.At(s.doc.Root)}}})
+}
+
+// knownOnPage weighs a known value's sighting by how many of the fields have one. One alone may be a link to an earlier page.
+func (s *search) knownOnPage() float64 {
+	if s.old == nil {
+		return 0
+	}
+	text := tree.Fold(s.text(s.doc.Root))
+	found, known := 0.0, 0.0
+	for _, w := range s.wants {
+		if w.isText() && len(w.recalled) > 0 {
+			known++
+			found += is(slices.ContainsFunc(w.recalled, func(value string) bool { return strings.Contains(text, w.keyOf(value)) }))
+		}
+	}
+	return 0.3 + 0.7*found*found/max(1, known*known)
+}
+
+// titled keeps the regions that the schema's table setting allows.
+func (s *survey) titled(regions []*region, title string) []*region {
+	if title == "" {
+		return regions
+	}
+	var kept []*region
+	for _, r := range regions {
+		if r.grids == nil {
+			if strings.Contains(tree.Fold(s.titleOf(r)), tree.Fold(title)) {
+				kept = append(kept, r)
+			}
+			continue
+		}
+		narrowed := &region{locator: r.locator, starts: r.starts, prior: r.prior, grids: []*tree.Grid{}}
+		narrowed.locator.Titled = title
+		for _, grid := range r.grids {
+			if replay.IsTitled(s.doc, grid, title) {
+				narrowed.grids, narrowed.rows = append(narrowed.grids, grid), append(narrowed.rows, replay.BodyRows(grid)...)
+			}
+		}
+		if len(narrowed.rows) > 0 {
+			kept = append(kept, narrowed)
+		}
+	}
+	return kept
+}
+
+// titleOf returns the words that a person would pick a region by.
+func (s *survey) titleOf(r *region) string {
+	switch {
+	case r.locator.Data != "":
+		return r.locator.Data
+	case r.grids != nil:
+		grid := r.grids[0]
+		return cmp.Or(s.doc.OriginOf(grid.Table).Sheet, grid.Heading(), strings.Join(r.locator.Headers[:min(1, len(r.locator.Headers))], ""))
+	}
+	return s.headingOver(r.rows[0].First)
+}
+
+// unchanged reports whether the page still has the markup that the old recipe was made for.
+func (s *search) unchanged() bool {
+	return s.old != nil && s.profile != nil && len(s.profile.Skeleton) > 0 && verify.Resemblance(s.doc, s.profile) > 0.75
+}

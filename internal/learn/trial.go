@@ -1,0 +1,364 @@
+package learn
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/schema"
+)
+
+// trial is one region tried for all the fields.
+type trial struct {
+	*search
+	region *region
+	// pairs has, for a node in a labelled value, that label.
+	pairs map[*html.Node]replay.Pair
+	// exampleRows has, for each example, the sampled row that it stands in, or -1.
+	exampleRows []int
+	survived    [][]survivor // by field
+
+	ranked [][]*candidate // by field
+	chosen []*candidate   // by field; nil where no column will do
+	// records marks the sampled rows that hold at least leastFields of the chosen columns.
+	leastFields int
+	records     []bool
+	total       float64
+}
+
+const (
+	sampledRows = 48
+	// leastScore is what a column needs to be even a guess.
+	leastScore = 1.2
+)
+
+func (s *search) try(r *region) *trial {
+	t := &trial{search: s, exampleRows: slices.Repeat([]int{-1}, len(s.targets))}
+	r.sample, r.columns = s.sampleOf(r), nil
+	t.region, t.pairs = r, s.harvest(r, slices.ContainsFunc(s.wants, (*want).isList))
+	for e := range s.targets {
+		t.exampleRows[e] = t.findExample(e)
+	}
+	t.survived, t.ranked = make([][]survivor, len(s.wants)), make([][]*candidate, len(s.wants))
+	for f, w := range s.wants {
+		if w.old != nil {
+			t.survived[f] = t.runOldLocators(w)
+		}
+		t.ranked[f] = t.candidates(f)
+	}
+	t.assign()
+	// Rows that are no records, such as adverts, must not count against a column's fill.
+	t.markRecords()
+	t.creditKin()
+	for f := range t.ranked {
+		for _, c := range t.ranked[f] {
+			c.fill = t.fillOf(c)
+		}
+		sortCandidates(t.ranked[f])
+	}
+	t.assign()
+	t.markRecords()
+	t.total = t.sumUp()
+	return t
+}
+
+// sampleOf picks the rows to learn from, among them those in which the examples seem to stand.
+func (s *search) sampleOf(r *region) []replay.Row {
+	size := s.sum(r.rows[len(r.rows)/2].Span).size
+	sample := spread(r.rows, min(sampledRows, max(8, 4000/max(1, size))))
+	if len(sample) == len(r.rows) {
+		return sample
+	}
+	for _, seen := range s.sightings {
+		most, added := mostSighted(seen, r), 0
+		for _, row := range r.rows {
+			if most > 0 && added < 3 && seen.in(row) == most {
+				if added++; !slices.Contains(sample, row) {
+					sample = append(sample, row)
+				}
+			}
+		}
+	}
+	return sample
+}
+
+func mostSighted(seen sightings, r *region) (most int) {
+	for _, row := range r.rows {
+		most = max(most, seen.in(row))
+	}
+	return most
+}
+
+// findExample returns the sampled row that has the most of an example's values, or -1 if none has half.
+func (t *trial) findExample(e int) int {
+	given := 0.0
+	points := make([]float64, len(t.region.sample))
+	most := mostSighted(t.sightings[e], t.region)
+	for _, target := range t.targets[e] {
+		if target == nil {
+			continue
+		}
+		given++
+		for row := range points {
+			if t.sightings[e].in(t.region.sample[row]) < most-1 {
+				continue
+			}
+			best := 0.0
+			for _, c := range t.region.columns {
+				if value := c.values[row]; value != "" && best < 1 {
+					if best = max(best, target.fit(t.doc, value)); best < 0.8 && len(value) < 3*longestCut && target.standsIn(t.doc, value) {
+						best = 0.8
+					}
+				}
+			}
+			points[row] += best
+		}
+	}
+	best := slices.Max(points)
+	if best == 0 || best < t.enoughOfExample*given {
+		return -1
+	}
+	return slices.Index(points, best)
+}
+
+// taught reports whether an example that stands in the region has a value for the field.
+func (t *trial) taught(f int) bool {
+	for e, targets := range t.targets {
+		if t.exampleRows[e] >= 0 && targets[f] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *trial) dateOrder(w *want) schema.DateOrder {
+	if w.old != nil {
+		return cmp.Or(t.schema.DateOrder, w.old.DateOrder)
+	}
+	return t.schema.DateOrder
+}
+
+// assign gives each field a column, the strongest claims first, and then trades where two fields both gain.
+func (t *trial) assign() {
+	t.chosen = make([]*candidate, len(t.wants))
+	for range t.wants {
+		field, best := -1, (*candidate)(nil)
+		for f := range t.wants {
+			if c := t.bestFree(f, nil); t.chosen[f] == nil && c != nil && (best == nil || c.score() > best.score()) {
+				field, best = f, c
+			}
+		}
+		if best == nil {
+			break
+		}
+		t.chosen[field] = best
+	}
+	for f := range t.wants {
+		for g := range t.wants {
+			if mine, theirs, gain := t.trade(f, g); gain > 1e-9 {
+				t.chosen[f], t.chosen[g] = mine, theirs
+			}
+		}
+	}
+}
+
+// bestFree returns a field's best candidate that no other field has taken, and that the test, if any, lets through.
+func (t *trial) bestFree(f int, test func(*candidate) bool) *candidate {
+	for _, c := range t.ranked[f] {
+		if c.score() < leastScore {
+			break
+		}
+		if (test == nil || test(c)) && !t.taken(f, c) {
+			return c
+		}
+	}
+	return nil
+}
+
+func (t *trial) taken(f int, c *candidate) bool {
+	for g, other := range t.chosen {
+		if g != f && other != nil && t.collide(f, c, g, other) {
+			return true
+		}
+	}
+	return false
+}
+
+// trade returns what two fields would hold if f took g's column, and how much that would gain.
+func (t *trial) trade(f, g int) (mine, theirs *candidate, gain float64) {
+	held, other := t.chosen[f], t.chosen[g]
+	if f == g || other == nil {
+		return nil, nil, math.Inf(-1)
+	}
+	defer func() { t.chosen[f], t.chosen[g] = held, other }()
+	t.chosen[f], t.chosen[g] = nil, nil
+	if mine = t.bestFree(f, func(c *candidate) bool { return t.collide(f, c, g, other) }); mine == nil {
+		return nil, nil, math.Inf(-1)
+	}
+	t.chosen[f] = mine
+	theirs = t.bestFree(g, nil)
+	return mine, theirs, scoreOf(mine) + scoreOf(theirs) - scoreOf(held) - scoreOf(other)
+}
+
+func scoreOf(c *candidate) float64 {
+	if c == nil {
+		return leastScore
+	}
+	return c.score()
+}
+
+// collide reports two candidates that are one thing on the page, and so cannot be two fields.
+func (t *trial) collide(f int, a *candidate, g int, b *candidate) bool {
+	if a.column == b.column {
+		return t.wants[f].Type == t.wants[g].Type || a.example == 0 || b.example == 0
+	}
+	if a.example > 0 && b.example > 0 && !a.isAt(b.column) || a.naming > 0.7 && b.naming > 0.7 && !a.isAt(b.column) {
+		return false
+	}
+	same, rows := 0, 0
+	for row := range a.values {
+		if a.keys[row] != "" && b.keys[row] != "" {
+			rows++
+			same += int(is(a.keys[row] == b.keys[row] || a.values[row] == b.values[row]))
+		}
+	}
+	if t.region.single && t.wants[f].isNumber() && !a.isAt(b.column) {
+		return false
+	}
+	return rows > 0 && 10*same >= 9*rows && (rows > 2 || t.region.single || a.isAt(b.column))
+}
+
+// isAt reports whether two columns read the same part of the page.
+func (c *column) isAt(other *column) bool {
+	for row, match := range c.matches {
+		if theirs := other.matches[row]; !match.IsZero() && !theirs.IsZero() {
+			return tree.Contains(match.First, theirs.First) || tree.Contains(theirs.First, match.First)
+		}
+	}
+	return false
+}
+
+// creditKin weighs columns by the others that were chosen: a link belongs with the text that it is on,
+// and a text that holds another field's whole value is the two run together.
+func (t *trial) creditKin() {
+	for f, w := range t.wants {
+		for _, c := range t.ranked[f] {
+			for g, other := range t.chosen {
+				switch {
+				case g == f || other == nil || !c.isAt(other.column):
+				case w.Type == schema.URL && t.wants[g].Type == schema.String && t.of(other.node).text < 2*t.of(c.node).text+20:
+					c.kin += linkKin(w, t.wants[g])
+				case w.Type == schema.String && c.example == 0 && t.wants[g].Type != schema.URL && holds(c, other):
+					c.kin -= 1.2
+				}
+			}
+		}
+	}
+}
+
+func linkKin(link, text *want) float64 {
+	specific := slices.DeleteFunc(slices.Clone(link.name), func(t term) bool { return t.means("link") })
+	for _, own := range specific {
+		if slices.ContainsFunc(text.name, func(t term) bool { return t.stem == own.stem }) {
+			return 2.5
+		}
+	}
+	switch {
+	case text.kind == titleKind && len(specific) == 0:
+		return 2
+	case text.kind == titleKind || text.kind == codeKind:
+		return 0.6
+	}
+	return -0.5
+}
+
+// holds reports whether most of a column's texts have the other's within them.
+func holds(c, other *candidate) bool {
+	count := 0
+	for row, value := range c.values {
+		if inner := other.values[row]; len(inner) > 1 && len(value) > len(inner) && strings.Contains(value, inner) {
+			count++
+		}
+	}
+	return 2*count > other.filled
+}
+
+// isOwn reports whether a column stands in the row itself, and not in a heading above it.
+func (c *column) isOwn() bool { return c.ways[0].above == "" && !c.ways[0].section }
+
+func (t *trial) filledIn(row int) (filled int) {
+	for _, c := range t.chosen {
+		if c != nil && c.isOwn() && c.keys[row] != "" {
+			filled++
+		}
+	}
+	return filled
+}
+
+func (t *trial) markRecords() {
+	most := 0
+	for row := range t.region.sample {
+		most = max(most, t.filledIn(row))
+	}
+	t.records = make([]bool, len(t.region.sample))
+	for row := range t.records {
+		t.records[row] = t.filledIn(row) >= min(max(1, t.minFields(most)), 2)
+	}
+	steady := 0
+	for _, c := range t.chosen {
+		if c != nil && c.isOwn() && t.fillOf(c) >= 0.8 {
+			steady++
+		}
+	}
+	t.leastFields = max(1, t.minFields(steady))
+	for row := range t.records {
+		t.records[row] = t.filledIn(row) >= t.leastFields
+	}
+}
+
+// minFields is how many of its steady fields a row needs. A table's grid has already set most other rows aside.
+func (t *trial) minFields(steady int) int {
+	if t.region.grids != nil || t.region.locator.Data != "" {
+		return min(2, (steady+1)/2)
+	}
+	return min(steady, steady/2+1)
+}
+
+func (t *trial) recordCount() (count int) {
+	for _, isRecord := range t.records {
+		count += int(is(isRecord))
+	}
+	return count
+}
+
+func (t *trial) fillOf(c *candidate) float64 {
+	filled := 0
+	for row, isRecord := range t.records {
+		filled += int(is(isRecord && c.keys[row] != ""))
+	}
+	return float64(filled) / float64(max(1, t.recordCount()))
+}
+
+// sumUp scores the region as a whole.
+func (t *trial) sumUp() float64 {
+	total := 0.0
+	for _, c := range t.chosen {
+		if c != nil {
+			total += c.score()
+		}
+	}
+	if t.region.single {
+		return total
+	}
+	if t.recordCount() == 0 {
+		return math.Inf(-1)
+	}
+	share := float64(t.recordCount()) / float64(len(t.records))
+	records := share * float64(len(t.region.rows))
+	return total + t.region.prior + 1.2*math.Log(min(records, 2000)) + 0.7*math.Log(share) - 0.3*(1-share)
+}

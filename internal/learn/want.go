@@ -1,0 +1,344 @@
+package learn
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/schema"
+)
+
+// want is all that is known about a field before the page is looked at.
+type want struct {
+	schema.Field
+	kind kind
+	// name has the words of the field's name. hints has those of its description, and shuns those that it rules out.
+	name, hints []term
+	shuns       []token
+	// phrases are the folded labels that name the field outright, with how surely.
+	phrases map[string]float64
+	// ceiling is the top of a scale, as in "out of 5".
+	ceiling float64
+	// samples has the field's value in each example.
+	samples     []schema.Sample
+	exampleLook *verify.Look
+
+	// old is the field in the recipe that is being repaired. known are its last good values, and look sums them up.
+	old   *recipe.Field
+	known map[string]bool
+	look  *verify.Look
+	// recalled are some of those values as they stood, to be looked for within longer texts.
+	recalled []string
+
+	matches map[string]wordMatch
+}
+
+// term is a word of a field's name or description, with its share of the meaning.
+type term struct {
+	token
+	weight float64
+}
+
+const maxTerms = 6
+
+func (w *want) isList() bool   { return w.Type == schema.Strings }
+func (w *want) isNumber() bool { return w.Type == schema.Int || w.Type == schema.Float }
+func (w *want) isText() bool   { return w.Type == schema.String || w.Type == schema.Strings }
+
+func wantsOf(fields []schema.Field, examples []schema.Example) []*want {
+	wants := make([]*want, len(fields))
+	for i, f := range fields {
+		w := &want{Field: f, phrases: map[string]float64{tree.Fold(f.Name): 1}, matches: map[string]wordMatch{}}
+		if w.Type == "" {
+			w.Type = schema.String
+		}
+		var texts []string
+		for _, example := range examples {
+			sample := example[f.Name]
+			w.samples, texts = append(w.samples, sample), append(append(texts, sample.Text), sample.List...)
+		}
+		if look := verify.LookOf(texts); look.Count > 0 && w.isText() {
+			w.exampleLook = look
+		}
+		w.readName()
+		w.readDescription()
+		wants[i] = w
+	}
+	for _, w := range wants {
+		w.weighName(wants)
+	}
+	pickTitle(wants)
+	return wants
+}
+
+func (w *want) readName() {
+	tokens := tokenize(w.Name)
+	for _, t := range tokens {
+		if (!t.filler || len(tokens) == 1) && len(w.name) < maxTerms {
+			w.name = append(w.name, term{t, 1})
+		}
+	}
+	// The last word of an English compound is its head, but "date_filed" and "name_en" lead with it.
+	for _, t := range slices.Backward(w.name) {
+		if w.kind == anyKind {
+			w.kind = w.kindOf(t.token)
+		}
+	}
+}
+
+func (w *want) kindOf(t token) kind {
+	if t.means("number") && w.isText() {
+		return codeKind
+	}
+	for _, m := range t.meanings {
+		numeric := m.kind == countKind || m.kind == rankKind || m.kind == latKind || m.kind == lonKind
+		either := m.kind == moneyKind || m.kind == ratingKind || m.kind == percentKind || m.kind == yearKind
+		if m.kind != anyKind && (either || numeric == w.isNumber()) {
+			return m.kind
+		}
+	}
+	return anyKind
+}
+
+var (
+	ruledOut = regexp.MustCompile(`(?i)\b(?:not|without|excluding|rather than|instead of)\b([^,;)]*)`)
+	quoted   = regexp.MustCompile(`["“]([^"”]+)["”]|\(([^(), ]+)\)|(?i)^the (.+) (?:column|field|entry|row)$`)
+	scale    = regexp.MustCompile(`(?i)\bout of (\d+)`)
+	owner    = regexp.MustCompile(`(?i)^(.*)['’]s (.*)`)
+)
+
+func (w *want) readDescription() {
+	text := w.Description
+	for _, match := range ruledOut.FindAllStringSubmatch(text, -1) {
+		w.shuns = append(w.shuns, slices.DeleteFunc(tokenize(match[1]), func(t token) bool { return t.filler })...)
+	}
+	text = ruledOut.ReplaceAllString(text, "")
+	for _, match := range quoted.FindAllStringSubmatch(text, -1) {
+		w.phrases[tree.Fold(match[1]+match[2]+match[3])] = 1
+	}
+	if match := scale.FindStringSubmatch(text); match != nil {
+		w.ceiling, _ = strconv.ParseFloat(match[1], 64) // the pattern admits digits alone
+		text = strings.Replace(text, match[0], "", 1)
+	}
+	possessor := ""
+	if match := owner.FindStringSubmatch(text); match != nil {
+		possessor, text = match[1], match[2]
+	}
+	tokens := tokenize(text)
+	phrase, first := "", anyKind
+	for _, t := range tokens {
+		if !t.filler {
+			w.hints, phrase = append(w.hints, term{t, 1}), phrase+t.stem
+			if first == anyKind {
+				first = w.kindOf(t)
+			}
+		}
+	}
+	w.phrases[phrase] = max(w.phrases[phrase], 0.95)
+	// In "the team's name" the team is the label. In "the team's city" it is only context.
+	weight := 0.35
+	if first == titleKind {
+		weight = 0.9
+	}
+	for _, t := range tokenize(possessor) {
+		if !t.filler {
+			w.hints = append(w.hints, term{t, weight})
+		}
+	}
+	if len(tokens) > 0 && tokens[0].stem == "who" && w.isText() && len(tokens) > 1 && tokens[1].stem != "it" {
+		first = personKind
+	}
+	if w.kind == anyKind {
+		w.kind = first
+	}
+}
+
+// weighName shares a name's meaning among its words. One that only repeats the type, or that other fields have too, gets less.
+func (w *want) weighName(all []*want) {
+	total := 0.0
+	for i := range w.name {
+		t := &w.name[i]
+		if w.Type == schema.Date && t.means("date") || w.Type == schema.URL && t.means("link") || t.means("name") || t.means("number") {
+			t.weight = 0.5
+		}
+		if slices.ContainsFunc(all, func(other *want) bool {
+			return other != w && other.Type == w.Type && slices.ContainsFunc(other.name, func(o term) bool { return o.stem == t.stem })
+		}) {
+			t.weight *= 0.6
+		}
+		total += t.weight
+	}
+	for i := range w.name {
+		w.name[i].weight /= total
+	}
+}
+
+// pickTitle leaves one field as what the record is called: the one named most plainly so, else the first.
+func pickTitle(wants []*want) {
+	var title *want
+	for _, w := range wants {
+		if w.kind != titleKind || w.Type != schema.String {
+			continue
+		}
+		w.kind = namedKind
+		if len(w.name) > 1 {
+			if qualifier := w.kindOf(w.name[0].token); qualifier == personKind || qualifier == placeKind {
+				w.kind = qualifier
+			}
+		}
+		if title == nil || len(w.name) == 1 && w.name[0].means("name") && !(len(title.name) == 1 && title.name[0].means("name")) {
+			title = w
+		}
+	}
+	if title == nil && len(wants) > 0 && wants[0].Type == schema.String && (wants[0].kind == anyKind || wants[0].kind == namedKind) {
+		title = wants[0]
+	}
+	if title != nil {
+		title.kind = titleKind
+	}
+}
+
+// recall adds what an earlier recipe and its runs know of the field.
+func (w *want) recall(task Task) {
+	w.known = map[string]bool{}
+	var values []string
+	if at := slices.IndexFunc(task.Old.Fields, func(f recipe.Field) bool { return f.Name == w.Name && f.Type == w.Type }); at >= 0 {
+		w.old = &task.Old.Fields[at]
+	}
+	if profile := task.Profile.Field(w.Name); profile != nil {
+		if values = verify.Items(profile.Samples); len(values) > 0 {
+			w.look = verify.LookOf(values)
+		}
+	}
+	if task.History != nil {
+		values = append(values, verify.Items(task.History.Columns[w.Name])...)
+	}
+	for _, value := range values {
+		if key := w.keyOf(value); !w.known[key] && len(key) >= 4 && w.isText() && len(w.recalled) < 60 {
+			w.recalled = append(w.recalled, value)
+		}
+		w.known[w.keyOf(value)] = true
+	}
+	delete(w.known, "")
+	if w.old == nil {
+		return
+	}
+	for _, locator := range w.old.Locators {
+		for _, text := range []string{locator.Column, locator.Label} {
+			if text != "" && !isPositional(text) {
+				w.phrases[tree.Fold(text)] = 1
+				for _, t := range tokenize(text) {
+					w.hints = append(w.hints, term{t, 0.9})
+				}
+			}
+		}
+	}
+}
+
+// keyOf reduces a value to what stays the same when a site respells it.
+func (w *want) keyOf(text string) string {
+	switch w.Type {
+	case schema.Int, schema.Float:
+		if number, ok := schema.ParseFloat(text, ""); ok {
+			return strconv.FormatFloat(number, 'f', -1, 64)
+		}
+		return ""
+	case schema.Date:
+		order := schema.DateOrder("")
+		if w.old != nil {
+			order = w.old.DateOrder
+		}
+		date, _ := schema.ParseDate(text, order)
+		return date
+	case schema.URL:
+		text = strings.TrimRight(text, "/")
+		return tree.Fold(text[strings.LastIndex(text, "/")+1:])
+	}
+	folded := tree.Fold(tree.Shorten(text, 100))
+	return folded[:min(len(folded), 60)]
+}
+
+// wordMatch is how one label fits a field.
+type wordMatch struct {
+	// covers has, for each word of the field's name, how well the label has it.
+	covers [maxTerms]float64
+	// precision is the share of the label that the field accounts for, and hint how much of it the description does.
+	precision, hint float64
+	phrase, clash   float64
+}
+
+func (w *want) match(s *survey, text string) wordMatch {
+	m, known := w.matches[text]
+	if known {
+		return m
+	}
+	tokens := s.tokenize(text)
+	words, stems := 0.0, ""
+	for _, t := range tokens {
+		best, hinted := 0.0, 0.0
+		for i, own := range w.name {
+			k := kinship(own.token, t)
+			m.covers[i], best = max(m.covers[i], k), max(best, k)
+		}
+		for _, hint := range w.hints {
+			hinted = max(hinted, min(kinship(hint.token, t), 0.3+hint.weight))
+			m.hint = max(m.hint, hint.weight*kinship(hint.token, t)*is(!t.filler))
+		}
+		if t.filler && best < 1 {
+			continue
+		}
+		words, stems = words+1, stems+t.stem
+		explained := max(best, hinted)
+		m.precision += min(1, 1.15*explained)
+		if explained < 0.7 && slices.ContainsFunc(qualifiers, t.means) && !(t.means("count") && w.kind == countKind) {
+			m.clash = 1
+		}
+		if best < 0.8 && slices.ContainsFunc(w.shuns, func(shunned token) bool { return kinship(shunned, t) > 0.9 }) {
+			m.clash = 1
+		}
+	}
+	m.precision /= max(1, words)
+	if m.phrase = max(w.phrases[tree.Fold(text)], w.phrases[stems]); stems == "" && tree.Fold(text) == "" {
+		m.phrase = 0
+	}
+	w.matches[text] = m
+	return m
+}
+
+// naming says, from about -0.5 to 1, how well a column's labels name the field.
+func (w *want) naming(s *survey, labels []label, numeric bool) float64 {
+	var covers [maxTerms]float64
+	phrase, hint, precision, clash, foreign := 0.0, 0.0, 0.0, 0.0, 0.0
+	for _, l := range labels {
+		if l.unit && !numeric {
+			continue
+		}
+		m := w.match(s, l.text)
+		covered := 0.0
+		for i := range w.name {
+			covers[i] = max(covers[i], l.weight*m.covers[i]*(0.55+0.45*m.precision))
+			covered = max(covered, m.covers[i])
+		}
+		phrase, hint, precision = max(phrase, l.weight*m.phrase), max(hint, l.weight*m.hint*m.precision), max(precision, l.weight*m.precision)
+		if l.weight > 0.5 {
+			clash = max(clash, m.clash*l.weight)
+		}
+		if l.own && m.precision == 0 && m.phrase == 0 {
+			foreign = 1
+		}
+	}
+	named := 0.0
+	for i, t := range w.name {
+		named += t.weight * covers[i]
+	}
+	if phrase > 0.94 {
+		return phrase
+	}
+	// The description makes up part of what the name leaves open.
+	named = max(phrase, 0.92*named+0.62*hint*(1-named))
+	return named - 0.35*clash - 0.15*foreign*(1-named)
+}

@@ -1,0 +1,470 @@
+package learn
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
+	"github.com/reweave/reweave/schema"
+)
+
+// candidate is a column offered for a field, with the evidence that it is that field.
+type candidate struct {
+	*column
+	// keys has each row's typed value as text, or "".
+	keys []string
+	evidence
+}
+
+// evidence is in points, but for the shares (0 to 1), which score turns into points.
+// One point is about what it takes to prefer a column; three make a case by themselves.
+type evidence struct {
+	// Shares: how well the column has the examples, the field's name, its last good values, and what its old locators find.
+	example, naming, recalled, survived float64
+	// fill is the share of the records that have a value.
+	fill float64
+	// form is for how the values look, prominence for where they stand, echo for other places that agree,
+	// and kin for standing with a related field.
+	form, prominence, echo, kin float64
+	// doubt sums what speaks against the column, and sturdiness is for its best locator.
+	doubt, sturdiness float64
+}
+
+func (e *evidence) score() float64 {
+	sparse := 2.2 * (1 - e.fill) * (1 - 0.85*max(0, e.naming, e.survived))
+	return 12*e.example + 4*e.naming + 4*e.recalled + 2.5*e.survived + e.form + e.prominence + e.echo + e.kin + e.sturdiness - e.doubt - sparse
+}
+
+// weigh gathers the evidence that a column is a field. It returns nil for a column that cannot be.
+func (t *trial) weigh(f int, c *column) *candidate {
+	w := t.wants[f]
+	cand := &candidate{column: c}
+	cand.example = t.exampleFit(f, c)
+	if cand.example == 0 && !t.couldBe(f, c) {
+		return nil
+	}
+	cand.keys = t.keysOf(w, c)
+	parsed := 0
+	for _, key := range cand.keys {
+		parsed += int(is(key != ""))
+	}
+	if parsed == 0 {
+		return nil
+	}
+	cand.fill = float64(parsed) / float64(len(c.values))
+	labels := t.labelsOf(c)
+	if w.isNumber() {
+		labels = append(slices.Clip(labels), unitsOf(c)...)
+	} else if w.Type == schema.URL {
+		labels = append(slices.Clip(labels), t.linkWords(c)...)
+	}
+	cand.naming = w.naming(t.survey, labels, w.isNumber() || w.kind == countKind)
+	if len(w.Labels) > 0 && slices.ContainsFunc(labels, func(l label) bool { return l.own && w.isLabelled(l.text) }) {
+		cand.naming = 2.5 // the caller has said so
+	}
+	cand.sturdiness = c.ways[0].strength - c.risk
+	cand.form = t.form(f, cand)
+	cand.prominence = t.prominence(w, c)
+	cand.doubt = t.misgivings(w, cand) + 2*(1-cand.naming/3)*float64(unparsed(cand))/float64(c.filled)
+	if w.known != nil {
+		t.recall(f, cand)
+	}
+	return cand
+}
+
+func (w *want) isLabelled(text string) bool {
+	return slices.ContainsFunc(w.Labels, func(given string) bool { return tree.Fold(given) == tree.Fold(text) })
+}
+
+func unparsed(c *candidate) (count int) {
+	for row, value := range c.values {
+		if value != "" && c.keys[row] == "" && !verify.IsPlaceholder(value) {
+			count++
+		}
+	}
+	return count
+}
+
+// couldBe is a quick first sieve.
+func (t *trial) couldBe(f int, c *column) bool {
+	w, attribute := t.wants[f], c.attribute()
+	isLink := attribute == "href" || attribute == "src" || attribute == "onclick"
+	switch {
+	case w.Type == schema.URL:
+		return true
+	case w.isText():
+		return !isLink || (w.kind == linkKind || w.kind == imageKind) && attribute != "onclick"
+	}
+	return (!isLink || w.Type == schema.Date) && (w.Type == schema.Bool || slices.ContainsFunc(c.values, func(v string) bool { return strings.ContainsFunc(v, unicode.IsDigit) }))
+}
+
+// exampleFit is the mean fit of the examples that stand in the region.
+func (t *trial) exampleFit(f int, c *column) float64 {
+	sum, count := 0.0, 0.0
+	for e, targets := range t.targets {
+		if row := t.exampleRows[e]; row >= 0 && targets[f] != nil {
+			sum, count = sum+targets[f].fit(t.doc, c.values[row]), count+1
+		}
+	}
+	return sum / max(1, count)
+}
+
+// unitsOf returns the words that share the text with a column's numbers.
+func unitsOf(c *column) []label {
+	if len(c.steps) > 0 && c.steps[len(c.steps)-1].Number != 0 {
+		return nil
+	}
+	words := strings.FieldsFunc(c.firstValue(), func(r rune) bool { return !unicode.IsLetter(r) && r != '%' })
+	if len(words) == 0 || len(words) > 6 {
+		return nil
+	}
+	return []label{{text: strings.Join(words, " "), weight: 0.95}}
+}
+
+// linkWords returns what a column's links say, where they all say the same, and what sort of file they lead to.
+func (t *trial) linkWords(c *column) (labels []label) {
+	counts := map[string]int{}
+	for row, match := range c.matches {
+		if match.IsZero() {
+			continue
+		}
+		for _, word := range slices.Compact(slices.Sorted(slices.Values(splitWords(tree.Shorten(t.textOf(match), 40) + " " + c.values[row])))) {
+			if counts[word]++; counts[word] == c.filled*2/3+1 && len(word) > 2 && word != "www" {
+				labels = append(labels, label{text: word, weight: 0.7})
+			}
+		}
+	}
+	return labels
+}
+
+// form gives points for values that look as the field's kind, its examples and its past say that they should.
+func (t *trial) form(f int, c *candidate) float64 {
+	w, points := t.wants[f], 0.0
+	values := spread(c.texts(), 16)
+	if habit, ok := habits()[w.kind]; ok && (w.isText() || w.isNumber()) {
+		fit := meanFit(values, habit.fits)
+		points = habit.gain*fit - habit.loss*(1-fit)*(1-0.6*min(1, max(0, c.naming)))*is(fit < 0.85)
+		if w.kind == moneyKind && w.isNumber() {
+			points = max(points, habit.gain*t.currencyNearby(c.column))
+		}
+	} else if w.isText() {
+		points = 1.2 * (meanFit(values, func(v string) float64 { return brevity(v, 100) }) - 1)
+	}
+	switch w.Type {
+	case schema.Date:
+		points += 2.5 * meanFit(values, func(v string) float64 { return fitsTypedDate(v, c.naming) })
+	case schema.URL:
+		isImage := c.attribute() == "src" || meanFit(values, func(v string) float64 { return is(isPicture(v)) }) > 0.5
+		points += 1.5 - 3*is(isImage != (w.kind == imageKind))
+	case schema.Bool:
+		points += 1.5
+	case schema.Int, schema.Float:
+		points += 0.8 - 1.5*(1-meanFit(values, func(v string) float64 { return brevity(v, 22) })) + t.numberForm(w, c)
+	case schema.Strings:
+		points += t.listForm(w, c)
+	}
+	if look := t.pastLook(f); look != nil && w.Type != schema.Date {
+		weight := 4.0
+		if !w.isText() {
+			weight = 1.5
+		} else if look.Count < 3 && c.example == 0 {
+			weight = 3
+		}
+		points += weight * (look.Likeness(c.looks()) - 0.65)
+	}
+	if c.example > 0 && !t.region.single && w.isText() {
+		points += 0.5 * c.looks().Uniformity()
+	}
+	return points
+}
+
+func (t *trial) pastLook(f int) *verify.Look {
+	if w := t.wants[f]; w.look != nil || t.region.single && t.taught(f) {
+		return w.look
+	}
+	return t.wants[f].exampleLook
+}
+
+func meanFit(values []string, fits func(string) float64) float64 {
+	sum, count := 0.0, 0.0
+	for _, value := range values {
+		if value != "" && !verify.IsPlaceholder(value) {
+			sum, count = sum+fits(value), count+1
+		}
+	}
+	return sum / max(1, count)
+}
+
+// fitsTypedDate is less sure of a date within a long text, and of a bare number, which may be any id.
+func fitsTypedDate(value string, naming float64) float64 {
+	if strings.Trim(value, "0123456789") == "" {
+		return min(1, 2*max(0, naming)) - 0.6
+	}
+	return math.Sqrt(brevity(value, 45))
+}
+
+func isPicture(link string) bool {
+	link, _, _ = strings.Cut(strings.ToLower(link), "?")
+	return slices.ContainsFunc([]string{".jpg", ".jpeg", ".png", ".gif", ".webp", ".svg", ".avif"}, func(ending string) bool { return strings.HasSuffix(link, ending) })
+}
+
+// currencyNearby reports, as a share, a currency sign in the text just around a number.
+func (t *trial) currencyNearby(c *column) float64 {
+	if c.base != nil && len(c.base.firstValue()) < 60 && hasCurrency(c.base.firstValue()) {
+		return 0.75
+	}
+	parent := c.node.Parent
+	return 0.85 * is(c.visible() && parent != nil && t.facts[parent] != nil && t.of(parent).text < len(c.firstValue())+8 && hasCurrency(t.text(parent)))
+}
+
+func (t *trial) numberForm(w *want, c *candidate) (points float64) {
+	if w.kind != moneyKind && w.kind != anyKind && hasCurrency(c.firstValue()) {
+		points -= 1.5
+	}
+	if w.kind != percentKind && w.kind != anyKind && strings.Contains(c.firstValue(), "%") {
+		points -= 1.5
+	}
+	if w.ceiling > 0 {
+		points -= 3 * (1 - meanFit(c.keys, within(0, w.ceiling)))
+	}
+	if w.kind == rankKind && c.filled > 3 && c.keys[0] == "1" && c.keys[2] <= "3" {
+		points += 1.2
+	}
+	if w.kind == moneyKind && c.filled > 0 && meanFit(c.keys, func(key string) float64 { return is(key == "0") }) == 1 {
+		points -= 2
+	}
+	return points
+}
+
+// listForm prefers a list to a lone text, and a whole list to a part of it.
+func (t *trial) listForm(w *want, c *candidate) float64 {
+	items := float64(len(c.texts())) / float64(c.filled)
+	points := 0.6*is(c.list) - 0.3 - 1.5*(1-c.looks().Variety)*is(t.region.single)
+	if w.kind == itemsKind || w.kind == stepsKind || w.kind == proseKind {
+		points += 0.7*math.Log(min(items, 40)) - 1
+	} else {
+		points += 0.3*math.Log(min(items, 4)) - 0.8*math.Log(max(1, items/12))
+	}
+	if past := t.profile.Field(w.Name); past != nil && past.Items > 0 {
+		points -= 0.5 * max(0, math.Abs(math.Log(items/float64(past.Items)))-0.7)
+	}
+	return points
+}
+
+// prominence gives points for where a column stands: a title stands out, and a page's own facts stand near its headline.
+func (t *trial) prominence(w *want, c *column) float64 {
+	switch {
+	case t.region.single:
+		return t.prominenceOnPage(w, c)
+	case w.kind == titleKind:
+		return t.standsOut(c) + 0.25*min(max(c.looks().Length-2.3, -2), 1.5)
+	case w.Type == schema.URL && w.kind != imageKind:
+		return 0.35 * t.standsOut(c)
+	}
+	return 0
+}
+
+func (t *trial) standsOut(c *column) float64 {
+	points, count := 0.0, 0.0
+	for row, match := range c.matches {
+		if match.IsZero() || count == 6 {
+			continue
+		}
+		count++
+		heading, link, bold := t.emphasis(match.First)
+		points += 1.3*is(heading) + 0.8*is(link) + 0.4*is(bold && !heading)
+		if first := t.region.sample[row].First; !tree.IsData(first) && first.Type == html.ElementNode {
+			points += 0.7 * math.Exp(-math.Abs(float64(t.of(match.First).offset-t.of(first).offset))/30)
+		}
+	}
+	return points/count + 0.5*c.looks().Variety
+}
+
+// emphasis looks at the elements that show the same text as n.
+func (t *trial) emphasis(n *html.Node) (heading, link, bold bool) {
+	if n.Type == html.TextNode {
+		return false, false, false
+	}
+	text := t.of(n).text
+	for n.Parent != nil && (t.of(n.Parent).text == text || tree.HeadingLevel(n.Parent) > 0 && t.of(n.Parent).text < 2*text+10 || n.Parent.DataAtom == atom.A) && t.facts[n.Parent] != nil {
+		n = n.Parent
+		heading, link = heading || tree.HeadingLevel(n) > 0, link || n.DataAtom == atom.A
+	}
+	for ; n != nil && text > 0; n = soleChild(n, t.survey) {
+		heading, link, bold = heading || tree.HeadingLevel(n) > 0, link || n.DataAtom == atom.A, bold || n.DataAtom == atom.B || n.DataAtom == atom.Strong
+	}
+	return heading, link, bold
+}
+
+func (t *trial) prominenceOnPage(w *want, c *column) float64 {
+	if w.kind == titleKind {
+		folded := tree.Fold(c.values[0])
+		points := 0.8 * t.shareOfTitle(folded)
+		switch {
+		case t.headline == nil:
+			heading, _, bold := t.emphasis(c.node)
+			return points + is(c.visible())*(2*t.shareOfTitle(folded)+0.5*is(heading || bold))
+		case c.visible() && tree.Contains(t.headline, c.node) && 2*len(folded) > len(tree.Fold(t.text(t.headline))):
+			return points + 3.6
+		case tree.FoldsTo(t.text(t.headline), folded):
+			return points + 1.8
+		}
+		return points
+	}
+	if t.facts[c.node] == nil && c.node.Type != html.TextNode || tree.Enclosing(c.node, atom.Head) != nil || t.headline == nil {
+		return 0.6
+	}
+	distance := float64(t.of(c.node).offset - t.of(t.headline).offset)
+	if distance < 0 {
+		distance *= -4
+	}
+	if w.isList() {
+		distance /= 4
+	}
+	return 1.2 * math.Pow(1+distance/400, -0.7)
+}
+
+// misgivings sums the points that speak against a column, whatever its name.
+func (t *trial) misgivings(w *want, c *candidate) (points float64) {
+	named := min(1, max(0, c.naming))
+	switch attribute := c.attribute(); {
+	case w.Type == schema.URL || attribute == "" || tree.IsData(c.node):
+	case attribute == "content" || attribute == "datetime":
+		points += 0.15
+	case attribute == "href" || attribute == "src":
+		points += 1.3
+	default:
+		points += 0.8
+	}
+	if len(c.steps) > 0 && (c.steps[0].Own || c.steps[0].Line != 0) {
+		points += 0.35
+	}
+	if c.visible() && w.Type == schema.String {
+		points += t.jumble(w, c.column)
+	}
+	if verify.IsStruck(c.node) && !slices.ContainsFunc(slices.Concat(w.name, w.hints), func(t term) bool { return t.means("former") }) {
+		points += 2
+	}
+	if zone := t.of(c.node).zone; t.region.single && c.node.DataAtom != atom.Meta {
+		points += 0.8 * zonePenalty(zone)
+	} else if zone&inHidden != 0 && t.of(t.region.sample[0].First).zone&inHidden == 0 {
+		points += 0.5
+	}
+	if t.region.single {
+		return points + foreignData(c.column) + 2*is(c.example == 0 && t.isCaption(w, c.column))
+	}
+	if c.filled >= 3 && !c.list && c.looks().Variety*float64(c.filled) < 1.5 {
+		points += (1.6 + 1.5*is(w.kind == titleKind || w.Type == schema.URL)) * (1 - 0.7*named*is(!t.isCaption(w, c.column)))
+		points += 2 * is(t.isCaption(w, c.column))
+	}
+	return points
+}
+
+// isCaption reports a column whose text is the field's label rather than its value.
+func (t *trial) isCaption(w *want, c *column) bool {
+	value := c.firstValue()
+	if !w.isText() || len(value) > 40 || strings.ContainsAny(value, "0123456789") {
+		return false
+	}
+	return strings.HasSuffix(value, ":") || strings.HasSuffix(value, "：") || w.match(t.survey, value).precision > 0.8 && w.kind != classKind
+}
+
+// jumble gives points against a text that runs several things together.
+func (t *trial) jumble(w *want, c *column) float64 {
+	if len(c.steps) > 0 && (c.steps[0].Own || c.steps[0].Line != 0) || c.base != nil && c.looks().Length < c.base.looks().Length-0.7 {
+		return 0
+	}
+	points, count := 0.0, 0.0
+	for _, match := range spread(c.matches, 4) {
+		if match.IsZero() {
+			continue
+		}
+		count++
+		if t.sum(match.Span).size > 1 {
+			points += math.Log(float64(max(1, len(match.Lines())))) + 0.4*is(strings.Contains(match.Text(), ": ") && w.kind != titleKind)
+		}
+	}
+	if w.kind == addressKind || w.kind == proseKind || w.kind == placeKind {
+		points *= 0.4
+	}
+	return 1.1 * points / max(1, count)
+}
+
+// foreignData gives points against embedded data that is about something other than the page's own subject.
+func foreignData(c *column) (points float64) {
+	path := c.ways[0].data
+	if path == "" {
+		return 0
+	}
+	steps := strings.Split(path, "/")
+	if steps[0] != tree.LinkedData {
+		points += 0.5 + 0.08*float64(len(steps))
+	}
+	for _, step := range steps[:len(steps)-1] {
+		name, _, _ := strings.Cut(step, "[")
+		switch name {
+		case "BreadcrumbList", "WebSite", "Organization", "ImageObject", "VideoObject", "ItemList", "SiteNavigationElement", "Review", "Comment",
+			"review", "reviews", "comment", "video", "image", "logo", "isPartOf", "isRelatedTo", "isSimilarTo", "potentialAction", "breadcrumb":
+			return points + 1.5
+		}
+		for _, word := range splitWords(name) {
+			if zoneOfWord(word) != 0 {
+				return points + 1.5
+			}
+		}
+	}
+	return points
+}
+
+// recall adds what a repair knows: the field's last good values, and what its old locators still find.
+func (t *trial) recall(f int, c *candidate) {
+	w := t.wants[f]
+	hits, distinct := map[string]bool{}, map[string]bool{}
+	for _, value := range c.texts() {
+		if key := w.keyOf(value); key != "" {
+			if distinct[key] = true; w.known[key] {
+				hits[key] = true
+			}
+		}
+	}
+	if len(hits) > 0 {
+		enough := max(min(3, float64(len(w.known))), 0.4*float64(min(len(distinct), len(w.known))))
+		if t.region.single {
+			enough = float64(len(distinct))
+		}
+		c.recalled = min(1, float64(len(hits))/enough)
+		if !w.isText() && w.Type != schema.URL {
+			c.recalled *= 0.6 // numbers and dates meet by chance
+		}
+		if t.region.single {
+			c.recalled *= t.sameRecord
+		}
+	}
+	for _, old := range t.survived[f] {
+		if strength := old.ways[0].strength; difference(old.keys, c.keys) < 0.1 {
+			c.survived = max(c.survived, min(1, (strength-0.25)/0.65)) + 0.1*is(c.survived > 0)
+		}
+	}
+}
+
+// difference is the share of the rows with a value in which two columns differ in substance.
+func difference(a, b []string) float64 {
+	rows, differing := 0, 0
+	for row := range a {
+		if a[row] != "" || b[row] != "" {
+			rows++
+			if x, y := a[row], b[row]; x != y && (isNumeral(x) || isNumeral(y) || strings.Contains(x, "/") || !sameInSubstance(x, y)) {
+				differing++
+			}
+		}
+	}
+	return float64(differing) / float64(max(1, rows))
+}
+
+func isNumeral(key string) bool { return strings.Trim(key, "0123456789.-e+") == "" }
