@@ -8,6 +8,7 @@ import (
 
 	"github.com/reweave/reweave/internal/browser"
 	"github.com/reweave/reweave/internal/document"
+	"github.com/reweave/reweave/internal/loop"
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/internal/web"
 )
@@ -27,6 +28,7 @@ type Engine struct {
 // state is the part of an Engine that needs the database.
 type state struct {
 	store *store.Store
+	loop  *loop.Loop
 }
 
 // New returns an Engine. It starts nothing until it is needed.
@@ -65,7 +67,7 @@ func (e *Engine) state(ctx context.Context) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.opened = &state{store: s}
+	e.opened = &state{store: s, loop: loop.New(s)}
 	return e.opened, nil
 }
 
@@ -80,7 +82,7 @@ func (e *Engine) Close() error {
 	e.web.Close()
 	err := errors.Join(e.browser.Close(), e.parser.Close())
 	if e.opened != nil {
-		err = errors.Join(err, e.opened.store.Close())
+		err = errors.Join(err, e.opened.loop.Close(context.Background()), e.opened.store.Close())
 	}
 	return err
 }

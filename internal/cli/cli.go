@@ -61,7 +61,12 @@ Every flag can also be set by a variable, in the environment or in .env: --no-re
 	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().StringVar(&a.options.DB, "db", "", "a SQLite `path` or a postgres:// URL (default: in your data folder)")
 	root.PersistentFlags().BoolVar(&a.options.NoRender, "no-render", false, "never start a browser")
-	root.AddCommand(a.captureCommand())
+	root.AddCommand(
+		a.extractCommand(),
+		a.recipesCommand(),
+		a.reviewCommand(),
+		a.captureCommand(),
+	)
 	return root
 }
 

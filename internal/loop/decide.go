@@ -1,0 +1,127 @@
+package loop
+
+import (
+	"context"
+	"errors"
+
+	"github.com/reweave/reweave/internal/learn"
+	"github.com/reweave/reweave/internal/store"
+	"github.com/reweave/reweave/page"
+	"github.com/reweave/reweave/record"
+)
+
+const (
+	// minFit is the share of its fields that a version must fill for the page to count as of its template.
+	minFit = 0.5
+	// fewValues is so little that a wall might supply it: every page has a title and a paragraph.
+	fewValues = 4
+)
+
+// reuse answers from the stored recipes, with no lock and no write. It returns nil where the learner is needed.
+func (v *visit) reuse() *record.Result {
+	var empty *attempt
+	for _, version := range v.candidates() {
+		a := v.try(version)
+		if !a.holds() {
+			continue
+		}
+		if a.rows() == 0 { // "no results" counts only if no other recipe finds some
+			if empty == nil {
+				empty = a
+			}
+			continue
+		}
+		if a.values() < fewValues && v.solidWall() {
+			break
+		}
+		if len(a.missing) > 0 && v.isTimeToSeek(a) {
+			v.lacking = a
+			return nil
+		}
+		return v.validated(a)
+	}
+	if v.solidWall() {
+		return Blocked(v.Page.URL, v.wall())
+	}
+	if v.wall() != nil {
+		return nil // a shell may still carry its records, as embedded data
+	}
+	if empty != nil && !v.anyFits() {
+		return v.validated(empty)
+	}
+	if a := v.knownDoubt(); a != nil && !v.isTimeToSeek(a) {
+		return v.doubted(a)
+	}
+	return nil
+}
+
+// learn asks the learner, and saves what comes of it. The caller holds the site's lock.
+func (v *visit) learn(ctx context.Context) (*record.Result, error) {
+	old, guess := v.closest(store.Trusted), v.closest(store.Provisional)
+	proposal, err := learn.Propose(v.Doc, v.task(old))
+	if err != nil && !errors.Is(err, learn.ErrNotFound) {
+		return nil, err
+	}
+	if err == nil && v.wasTurnedDown(proposal) {
+		err = errTurnedDown
+	}
+	sure := err == nil && len(proposal.Doubts) == 0
+
+	switch {
+	case v.lacking != nil && (!sure || !v.lacking.isCompletedBy(proposal)):
+		return v.validated(v.lacking), nil
+	case v.wall() != nil && (!sure || v.repeated(proposal) != nil):
+		return Blocked(v.Page.URL, v.wall()), nil
+	case err != nil && old.fits():
+		return v.stand(ctx, old)
+	case err != nil && guess.fits():
+		return v.stand(ctx, guess)
+	case err != nil:
+		return Failed(v.Page.URL, err.Error()), nil
+	}
+
+	if same := v.repeated(proposal); same != nil {
+		// The learner found nothing better, so the recipe's doubts stand. It may have overruled a contradiction.
+		if len(same.doubts) == 0 {
+			same.doubts = proposal.Doubts
+		}
+		if len(same.doubts) == 0 {
+			return v.validated(same), nil
+		}
+		return v.stand(ctx, same)
+	}
+	if !sure && guess.fits() && !v.improves(proposal, guess) {
+		return v.stand(ctx, guess)
+	}
+	if sure && guess != nil && guess.version.reads(proposal.Recipe) {
+		return v.promote(ctx, guess, proposal)
+	}
+	return v.save(ctx, proposal, v.lineageOf(proposal.Recipe, old, guess), guess)
+}
+
+var errTurnedDown = errors.New("the only reading that was found has been rejected or rolled back; give an example of a right record")
+
+// task is the question for the learner. A provisional version is never its Old: a guess is no evidence.
+func (v *visit) task(old *attempt) learn.Task {
+	task := learn.Task{Schema: v.Schema}
+	if old == nil {
+		return task
+	}
+	task.Old = old.version.Recipe
+	if !old.contradicted { // else the caller has just said that what it used to read was wrong
+		task.Profile, task.History = old.version.profile(), v.history(old.version)
+	}
+	return task
+}
+
+// improves reports whether a proposal with doubts should take the place of an earlier guess.
+func (v *visit) improves(proposal *learn.Proposal, guess *attempt) bool {
+	if len(proposal.Doubts) < len(guess.version.Doubts) {
+		return true
+	}
+	sameGuess := guess.version.reads(proposal.Recipe) && keyOf(proposal.Doubts) == keyOf(guess.version.Doubts)
+	return !sameGuess && hintsOf(v.Schema) != hintsOf(guess.version.Schema)
+}
+
+// solidWall reports whether the page is a wall with nothing behind it to read.
+func (v *visit) solidWall() bool { return v.wall() != nil && v.wall().Cause != page.Shell }

@@ -1,0 +1,46 @@
+package loop
+
+import (
+	"fmt"
+
+	"github.com/reweave/reweave/internal/detect"
+	"github.com/reweave/reweave/internal/store"
+	"github.com/reweave/reweave/page"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/record"
+)
+
+// Given is a recipe that the caller supplies. It is replayed with no store, and nothing is learned.
+type Given struct {
+	version *version
+}
+
+// NewGiven compiles a recipe.
+func NewGiven(r *recipe.Recipe) (*Given, error) {
+	stored := &store.Version{Number: r.Version, State: store.Trusted, Recipe: r}
+	stored.Fields = r.Schema().Fields
+	version := newVersion(&template{id: r.ID}, stored)
+	if _, err := version.program(); err != nil {
+		return nil, fmt.Errorf("recipe: %w", err)
+	}
+	return &Given{version}, nil
+}
+
+// Read gives a page's records.
+func (g *Given) Read(job Job) *record.Result {
+	if wall := errorStatus(job); wall != nil {
+		return Blocked(job.Page.URL, wall)
+	}
+	a := &attempt{version: g.version, reading: g.version.run(job.Doc), fields: job.fieldsFor(g.version)}
+	verdict := g.version.check(a.reading, nil)
+	a.doubts, a.notes = verdict.Doubts, verdict.Notes
+	if len(a.doubts) > 0 || a.values() < fewValues {
+		if wall := detect.Wall(job.Page, job.Doc); wall != nil && (wall.Cause != page.Shell || a.values() == 0) {
+			return Blocked(job.Page.URL, wall)
+		}
+	}
+	if len(a.doubts) > 0 && a.values() == 0 {
+		return Failed(job.Page.URL, reasonOf(a.doubts))
+	}
+	return a.result(job, record.Reused)
+}

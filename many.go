@@ -1,0 +1,139 @@
+package reweave
+
+import (
+	"context"
+	"iter"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/reweave/reweave/internal/loop"
+	"github.com/reweave/reweave/record"
+)
+
+const (
+	// lookAhead is how far past the oldest unfinished request ExtractAll looks for other hosts to work on.
+	lookAhead = 1024
+	// teachingPages is how many of a site's first pages go strictly in order, so that a run learns the same each time.
+	teachingPages = 4
+)
+
+// ExtractAll extracts from many sources, several hosts at a time, and gives the results in the order of the requests.
+// An error stands for its one request, and the rest go on unless the loop is left.
+func (e *Engine) ExtractAll(ctx context.Context, requests iter.Seq[Request]) iter.Seq2[*record.Result, error] {
+	return inOrder(ctx, e, requests, func(r Request) Source { return r.Source }, e.Extract)
+}
+
+// task is one request on its way.
+type task[R any] struct {
+	done   chan struct{}
+	result R
+	err    error
+}
+
+// inOrder runs work on each request, within the engine's limits for each site and for all.
+func inOrder[Q, R any](ctx context.Context, e *Engine, requests iter.Seq[Q], sourceOf func(Q) Source, work func(context.Context, Q) (R, error)) iter.Seq2[R, error] {
+	return func(yield func(R, error) bool) {
+		var running sync.WaitGroup
+		defer running.Wait()
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+
+		var queue []*task[R]
+		yieldOldest := func() bool {
+			oldest := queue[0]
+			queue[0], queue = nil, queue[1:]
+			<-oldest.done
+			return yield(oldest.result, oldest.err) && ctx.Err() == nil
+		}
+		sites := lanes{}
+		slots := make(chan struct{}, e.options.Concurrency*e.hostWidth())
+		for request := range requests {
+			t := &task[R]{done: make(chan struct{})}
+			turn := sites.join(e, sourceOf(request), t.done)
+			running.Go(func() {
+				defer close(t.done)
+				if turn != nil {
+					<-turn
+				}
+				slots <- struct{}{}
+				defer func() { <-slots }()
+				if t.err = ctx.Err(); t.err == nil {
+					t.result, t.err = work(ctx, request)
+				}
+			})
+			queue = append(queue, t)
+			for len(queue) > 0 && (len(queue) >= lookAhead || isClosed(queue[0].done)) {
+				if !yieldOldest() {
+					return
+				}
+			}
+		}
+		for len(queue) > 0 && yieldOldest() {
+		}
+	}
+}
+
+// hostWidth is how many pages of a host are under way at once. With no pause between them, one more than may be
+// fetched lets a page be read while the next arrives.
+func (e *Engine) hostWidth() int {
+	width := max(1, e.options.HTTP.PerHost)
+	if e.options.HTTP.Delay == NoDelay {
+		width++
+	}
+	return width
+}
+
+// lanes has, for each site, the ends of its latest requests.
+type lanes map[string]*lane
+
+type lane struct {
+	joined int
+	latest []<-chan struct{}
+}
+
+// join files a request that ends when done is closed, and returns what it has to wait for, or nil.
+func (l lanes) join(e *Engine, source Source, done <-chan struct{}) (turn <-chan struct{}) {
+	address, err := source.address()
+	if err != nil {
+		return nil
+	}
+	if len(l) > 2*lookAhead {
+		for site, lane := range l {
+			if isClosed(lane.latest[len(lane.latest)-1]) {
+				delete(l, site)
+			}
+		}
+	}
+	site, width := loop.SiteOf(address.String()), e.hostWidth()
+	if source.Content != nil || !strings.HasPrefix(address.Scheme, "http") {
+		width = runtime.GOMAXPROCS(0) + 1
+	}
+	if l[site] == nil {
+		l[site] = &lane{}
+	}
+	own := l[site]
+	switch own.joined++; {
+	case own.joined == 1:
+	case own.joined <= teachingPages+1:
+		turn, own.latest = own.latest[0], nil
+		if own.joined == teachingPages+1 { // every lane starts when the teaching is over
+			for range width - 1 {
+				own.latest = append(own.latest, turn)
+			}
+		}
+	default:
+		turn, own.latest = own.latest[0], own.latest[1:]
+	}
+	own.latest = append(own.latest, done)
+	return turn
+}
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
