@@ -44,7 +44,7 @@ func inOrder[Q, R any](ctx context.Context, e *Engine, requests iter.Seq[Q], sou
 			oldest := queue[0]
 			queue[0], queue = nil, queue[1:]
 			<-oldest.done
-			return yield(oldest.result, oldest.err) && ctx.Err() == nil
+			return yield(oldest.result, oldest.err) && (oldest.err == nil || ctx.Err() == nil)
 		}
 		sites := lanes{}
 		slots := make(chan struct{}, e.options.Concurrency*e.hostWidth())

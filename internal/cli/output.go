@@ -26,7 +26,7 @@ type outputFlags struct {
 }
 
 func (f *outputFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.format, "format", "", "`json|jsonl|table|csv|xlsx|parquet` (default: table on a terminal, else jsonl)")
+	cmd.Flags().StringVar(&f.format, "format", "", "json, jsonl, table, csv, xlsx or parquet (default: table on a terminal, else jsonl)")
 	cmd.Flags().StringVarP(&f.path, "output", "o", "", "write to this `file`, in the format of its extension")
 	completeWith(cmd, "format", sink.Formats()...)
 }

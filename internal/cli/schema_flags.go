@@ -21,7 +21,7 @@ type schemaFlags struct {
 
 func (f *schemaFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&f.fields, "field", "f", nil, "a field, as `name[:type][=example]` (repeatable)")
+	flags.StringArrayVarP(&f.fields, "field", "f", nil, "a `field`, as name[:type][=example] (repeatable)")
 	flags.StringVar(&f.file, "schema", "", "read the fields from this JSON or YAML `file`")
 	flags.BoolVar(&f.one, "one", false, "a page holds one record")
 	flags.BoolVar(&f.many, "many", false, "a page holds many records")

@@ -76,3 +76,9 @@ func completeWith[T ~string](cmd *cobra.Command, flag string, values ...T) {
 	}
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }
+
+// oneLine joins the lines of an error, such as cobra's list of like commands.
+func oneLine(err error) string {
+	message := strings.Replace(err.Error(), "\n\nDid you mean this?\n", "; did you mean", 1)
+	return strings.Join(strings.Fields(message), " ")
+}

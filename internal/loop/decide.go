@@ -19,26 +19,13 @@ const (
 
 // reuse answers from the stored recipes, with no lock and no write. It returns nil where the learner is needed.
 func (v *visit) reuse() *record.Result {
-	var empty *attempt
-	for _, version := range v.candidates() {
-		a := v.try(version)
-		if !a.holds() {
-			continue
-		}
-		if a.rows() == 0 { // "no results" counts only if no other recipe finds some
-			if empty == nil {
-				empty = a
-			}
-			continue
-		}
-		if a.values() < fewValues && v.solidWall() {
-			break
-		}
-		if len(a.missing) > 0 && v.isTimeToSeek(a) {
-			v.lacking = a
+	best := v.bestThatHolds()
+	if best != nil && best.rows() > 0 && (best.values() >= fewValues || !v.solidWall()) {
+		if len(best.missing) > 0 && v.isTimeToSeek(best) {
+			v.lacking = best
 			return nil
 		}
-		return v.validated(a)
+		return v.validated(best)
 	}
 	if v.solidWall() {
 		return Blocked(v.Page.URL, v.wall())
@@ -46,13 +33,29 @@ func (v *visit) reuse() *record.Result {
 	if v.wall() != nil {
 		return nil // a shell may still carry its records, as embedded data
 	}
-	if empty != nil && !v.anyFits() {
-		return v.validated(empty)
+	if best != nil && !v.anyFits() { // "no results" counts only if no other recipe finds some
+		return v.validated(best)
 	}
 	if a := v.knownDoubt(); a != nil && !v.isTimeToSeek(a) {
 		return v.doubted(a)
 	}
 	return nil
+}
+
+// bestThatHolds replays versions until one holds with records and all fields. Failing that it returns the fullest
+// that holds, or nil.
+func (v *visit) bestThatHolds() (best *attempt) {
+	for _, version := range v.candidates() {
+		a := v.try(version)
+		switch {
+		case !a.holds():
+		case a.rows() > 0 && len(a.missing) == 0:
+			return a
+		case best == nil, a.rows() > 0 && (best.rows() == 0 || len(a.missing) < len(best.missing)):
+			best = a
+		}
+	}
+	return best
 }
 
 // learn asks the learner, and saves what comes of it. The caller holds the site's lock.

@@ -131,9 +131,11 @@ func notices(first, count int) []notice {
 	return rows
 }
 
+const tableHeading = "<title>Notices</title><h1>Layoff notices</h1>"
+
 func asTable(rows []notice) string {
 	var b strings.Builder
-	b.WriteString("<title>Notices</title><h1>Layoff notices</h1><table><tr><th>Employer<th>City<th>Workers<th>Filed</tr>")
+	b.WriteString(tableHeading + "<table><tr><th>Employer<th>City<th>Workers<th>Filed</tr>")
 	for _, n := range rows {
 		fmt.Fprintf(&b, "<tr><td>%s<td>%s<td>%d<td>%s</tr>", n.employer, n.city, n.workers, n.filed)
 	}

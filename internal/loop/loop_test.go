@@ -175,6 +175,27 @@ func TestAnExampleInAnotherColumnMakesAVersion(t *testing.T) {
 	b.want("name=Akron", "workers:int=40")
 	b.expectValue(b.expect("/notices", asTable(notices(0, 8)), "validated learned 2"), "name", "Akron")
 	b.expectValue(b.expect("/notices", asTable(notices(1, 8)), "validated reused 2"), "name", "Dayton")
+
+	// Where the right column is blank, the wrong one does not stand in.
+	if result := b.read("/notices/2", asTable(withoutCities(notices(1, 8)))); result.Status == record.Validated {
+		t.Errorf("got %v", result.Records[0])
+	}
+	b.want("name=Maumee Tool Works", "workers:int=40")
+	b.expectValue(b.expect("/notices/3", asTable(notices(1, 8)), "validated reused 1"), "name", "Redbud Dairy Company")
+}
+
+func TestEachTableOfAPageKeepsItsRecipe(t *testing.T) {
+	b := newBench(t)
+	body := "<h2>Closures</h2>" + asTable(notices(0, 9))[len(tableHeading):] + "<h2>Recalls</h2>" + asTable(notices(12, 5))[len(tableHeading):]
+	for round := range 2 {
+		for table, want := range map[string]int{"Closures": 9, "Recalls": 5} {
+			b.schema.Table = table
+			result := b.read("/notices", body)
+			if result.Status != record.Validated || len(result.Records) != want || (result.Action == record.Reused) != (round == 1) {
+				t.Errorf("%s, round %d: %s, %s, %d records", table, round, result.Status, result.Action, len(result.Records))
+			}
+		}
+	}
 }
 
 func TestDiscoveryIsReplayed(t *testing.T) {

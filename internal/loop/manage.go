@@ -62,8 +62,8 @@ func (l *Loop) Rollback(ctx context.Context, id string, to int) (restored record
 		}
 		restored = record.RecipeRef{ID: r.ID, Version: target.Number}
 		return site.change(ctx, func(tx *store.Tx) error {
-			if target.State != store.Trusted {
-				target.Doubts = nil
+			if target.State != store.Trusted || target.Overruled {
+				target.Doubts, target.Overruled = nil, false
 				if err := setState(ctx, tx, r.ID, target, store.Trusted); err != nil {
 					return err
 				}

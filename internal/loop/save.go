@@ -124,6 +124,9 @@ func (v *visit) save(ctx context.Context, proposal *learn.Proposal, from lineage
 		if stored.State == store.Provisional {
 			return v.askForReview(ctx, tx, a)
 		}
+		if err := v.overrule(ctx, tx, from); err != nil {
+			return err
+		}
 		return v.mergeInto(ctx, tx, a.version)
 	})
 	if err != nil {
@@ -184,6 +187,24 @@ func (v *visit) saveSource(ctx context.Context, tx *store.Tx, id string, history
 		return err
 	}
 	return tx.SaveHistory(ctx, v.source, history)
+}
+
+// overrule keeps the versions that a schema has corrected from standing in on pages where the correction fails.
+func (v *visit) overrule(ctx context.Context, tx *store.Tx, from lineage) error {
+	corrected := func(a *attempt) bool { return a.version == from.before && a.contradicted }
+	if !slices.ContainsFunc(v.attempts, corrected) || from.before.answersAnother(v.Schema) {
+		return nil
+	}
+	for _, earlier := range from.home.versions {
+		if earlier.State == store.Trusted && earlier.signature == from.before.signature && hintsOf(earlier.Schema) != hintsOf(v.Schema) {
+			stored := earlier.snapshot()
+			stored.Overruled = true
+			if err := setState(ctx, tx, from.home.id, stored, store.Trusted); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // mergeInto folds into a version's recipe the others that agree with it.

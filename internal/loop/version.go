@@ -83,6 +83,8 @@ func (v *version) servesShape(s schema.Schema) bool {
 	switch {
 	case s.Table != "" && v.Schema.Table != "" && s.Table != v.Schema.Table:
 		return false
+	case v.Overruled && (!pointsAtColumns(s) || hintsOf(s) != hintsOf(v.Schema)):
+		return false
 	case s.MultiRow == nil:
 		return asked == nil || *asked // one record, taken on request from a listing, is not the listing
 	case asked == nil:
@@ -90,6 +92,14 @@ func (v *version) servesShape(s schema.Schema) bool {
 	}
 	return *s.MultiRow == *asked
 }
+
+func pointsAtColumns(s schema.Schema) bool {
+	return len(s.Examples) > 0 || s.DateOrder != "" || s.Decimal != "" ||
+		slices.ContainsFunc(s.Fields, func(f schema.Field) bool { return len(f.Labels) > 0 })
+}
+
+// answersAnother reports whether only one of the version and the schema names a table.
+func (v *version) answersAnother(s schema.Schema) bool { return v.Schema.Table != s.Table }
 
 // run replays a version that serves.
 func (v *version) run(doc *tree.Doc) *replay.Reading {

@@ -85,7 +85,16 @@ func (v *visit) candidates() []*version {
 			}
 		}
 	}
-	return slices.Concat(newest, older, guesses)
+	trusted := slices.Concat(newest, older)
+	slices.SortStableFunc(trusted, func(a, b *version) int {
+		// An overruled version is here only for the very schema that it was made for.
+		return cmp.Or(compareBools(b.Overruled, a.Overruled), compareBools(a.answersAnother(v.Schema), b.answersAnother(v.Schema)))
+	})
+	// A caller who names no table gets a named one only where none was ever chosen without a name.
+	if i := slices.IndexFunc(trusted, func(version *version) bool { return version.answersAnother(v.Schema) }); i > 0 && v.Schema.Table == "" {
+		trusted = trusted[:i]
+	}
+	return append(trusted, guesses...)
 }
 
 // history returns what the source gave before, or nil. Failing the version's own recipe it is another's with the

@@ -63,6 +63,8 @@ type VersionDetails struct {
 	Doubts []record.Doubt `json:"doubts,omitempty"`
 	// Accepted are the keys of the doubts that a person has waved through.
 	Accepted []string `json:"accepted,omitempty"`
+	// Overruled says that a later schema pointed at other columns. The version then serves only its own schema.
+	Overruled bool `json:"overruled,omitempty"`
 	// Page justified the version. An imported one has none.
 	Page *PageRef `json:"page,omitempty"`
 }
