@@ -10,6 +10,8 @@ import (
 	"github.com/joho/godotenv"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/reweave/reweave/internal/tree"
 )
 
 const variablePrefix = "REWEAVE_"
@@ -57,7 +59,10 @@ func loadDotEnv() error {
 		}
 		return nil // there is none, or it is a Python environment's folder
 	}
-	variables, err := godotenv.UnmarshalBytes(bytes.TrimPrefix(text, []byte("\uFEFF")))
+	if text, err = tree.Decode(text, "text/plain"); err != nil {
+		return fmt.Errorf(".env: %w", err)
+	}
+	variables, err := godotenv.UnmarshalBytes(bytes.ReplaceAll(text, []byte("\r"), []byte("\n")))
 	if err != nil {
 		if !bytes.Contains(text, []byte(variablePrefix)) {
 			return nil // another program's
