@@ -144,16 +144,19 @@ func (c cache) Fetch(_ context.Context, request page.Request) (*page.Page, error
 
 func ExampleOptions_drivers() {
 	engine, remove := temporary(reweave.Options{Drivers: map[string]page.Driver{
-		"cache": cache{"cache://towns": `[{"town": "Akron", "jobs": 40}, {"town": "Kent", "jobs": 310}]`},
+		"cache": cache{"cache://towns": `[{"town": "Akron", "jobs": 40}, {"town": "Kent", "jobs": 310}, {"town": "Lima", "jobs": 62}]`},
 	}})
 	defer remove()
 
+	fields, err := reweave.Fields("town", "jobs:int")
+	check(err)
 	for _, location := range []string{"cache://towns", "cache://rivers"} {
-		result, err := engine.Discover(context.Background(), reweave.Source{Location: location, Driver: "cache"})
+		source := reweave.Source{Location: location, Driver: "cache"}
+		result, err := engine.Extract(context.Background(), reweave.Request{Source: source, Schema: fields})
 		check(err)
 		fmt.Println(result.Status, len(result.Records))
 	}
 	// Output:
-	// validated 2
+	// validated 3
 	// blocked 0
 }

@@ -62,6 +62,10 @@ func (v *visit) bestThatHolds() (best *attempt) {
 func (v *visit) learn(ctx context.Context) (*record.Result, error) {
 	old, guess := v.closest(store.Trusted), v.closest(store.Provisional)
 	proposal, err := learn.Propose(v.Doc, v.task(old))
+	if errors.Is(err, learn.ErrNotFound) && len(v.Schema.Fields) == 0 && old != nil && !old.fits() {
+		old = nil // the page now holds something else, which is there to be discovered
+		proposal, err = learn.Propose(v.Doc, v.task(old))
+	}
 	if err != nil && !errors.Is(err, learn.ErrNotFound) {
 		return nil, err
 	}

@@ -131,15 +131,18 @@ func notices(first, count int) []notice {
 	return rows
 }
 
-const tableHeading = "<title>Notices</title><h1>Layoff notices</h1>"
-
 func asTable(rows []notice) string {
 	var b strings.Builder
-	b.WriteString(tableHeading + "<table><tr><th>Employer<th>City<th>Workers<th>Filed</tr>")
+	b.WriteString("<title>Notices</title><h1>Layoff notices</h1><table><tr><th>Employer<th>City<th>Workers<th>Filed</tr>")
 	for _, n := range rows {
 		fmt.Fprintf(&b, "<tr><td>%s<td>%s<td>%d<td>%s</tr>", n.employer, n.city, n.workers, n.filed)
 	}
 	return b.String() + "</table>"
+}
+
+func captioned(caption string, rows []notice) string {
+	_, table, _ := strings.Cut(asTable(rows), "<table>")
+	return "<table><caption>" + caption + "</caption>" + table
 }
 
 func asCards(rows []notice) string {

@@ -144,7 +144,7 @@ func TestHistoryOutlivesTheProcess(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		b := benchAt(t, location)
 		b.expect("/other", asTable(notices(0, 6)), "validated learned 1")
-		b.expect("/notices", asTable(notices(0, 60)), "validated reused 1")
+		b.expect("/notices", asTable(notices(6, 8)), "validated reused 1")
 		if err := b.Close(t.Context()); err != nil {
 			t.Fatal(err)
 		}
@@ -186,7 +186,7 @@ func TestAnExampleInAnotherColumnMakesAVersion(t *testing.T) {
 
 func TestEachTableOfAPageKeepsItsRecipe(t *testing.T) {
 	b := newBench(t)
-	body := "<h2>Closures</h2>" + asTable(notices(0, 9))[len(tableHeading):] + "<h2>Recalls</h2>" + asTable(notices(12, 5))[len(tableHeading):]
+	body := captioned("Closures", notices(0, 9)) + captioned("Recalls", notices(12, 5))
 	for round := range 2 {
 		for table, want := range map[string]int{"Closures": 9, "Recalls": 5} {
 			b.schema.Table = table
@@ -205,6 +205,15 @@ func TestDiscoveryIsReplayed(t *testing.T) {
 	if second := b.expect("/cards/2", asCards(notices(8, 8)), "validated reused 1"); len(first.Fields) != 3 || !reflect.DeepEqual(first.Fields, second.Fields) {
 		t.Errorf("the fields were %v, and then %v", first.Fields, second.Fields)
 	}
+}
+
+func TestDiscoveryDoesNotForceOldFieldsOnAnotherTable(t *testing.T) {
+	b := newBench(t)
+	b.schema = schema.Schema{}
+	b.expect("/data/1", asCards(notices(0, 8)), "validated learned 1")
+	b.expect("/data/2", asCards(notices(8, 8)), "validated reused 1")
+	rivers := "<table><tr><th>River<th>Mouth<th>Miles<tr><td>Scioto<td>Portsmouth<td>231<tr><td>Maumee<td>Toledo<td>137<tr><td>Hocking<td>Hockingport<td>102</table>"
+	b.expectValue(b.expect("/data/3", rivers, "validated learned 1"), "river", "Scioto")
 }
 
 func TestTheCallerSettlesAGuess(t *testing.T) {

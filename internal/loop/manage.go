@@ -146,7 +146,11 @@ func (l *Loop) Refresh(ctx context.Context, id string, job Job) (result *record.
 	err = l.edit(ctx, id, func(site *site, r *store.Recipe) error {
 		t, current := newTemplate(r), r.Current()
 		job.Schema = current.Schema
-		v, err := l.newVisit(ctx, job, site, &catalog{templates: []*template{t}})
+		latest, err := site.recent(ctx)
+		if err != nil {
+			return err
+		}
+		v, err := l.newVisit(ctx, job, site, latest)
 		if err != nil {
 			return err
 		}

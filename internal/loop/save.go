@@ -213,7 +213,7 @@ func (v *visit) mergeInto(ctx context.Context, tx *store.Tx, winner *version) er
 		differs := func(other *version) bool {
 			return !other.serves(v.Schema, v.signature) || agreement(other.Recipe, winner.Recipe) < sameRecipe
 		}
-		if t == winner.template || len(t.versions) == 0 || slices.ContainsFunc(t.versions, differs) {
+		if t.id == winner.template.id || len(t.versions) == 0 || slices.ContainsFunc(t.versions, differs) {
 			continue
 		}
 		if err := tx.Merge(ctx, t.id, winner.template.id); err != nil {

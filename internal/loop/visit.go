@@ -66,6 +66,10 @@ func (v *visit) nearness(t *template) int {
 	return t.match(v.path)
 }
 
+func (v *visit) wasReadBy(t *template) bool {
+	return slices.ContainsFunc(v.histories, func(h *store.History) bool { return h.RecipeID == t.id })
+}
+
 // candidates lists the versions to replay: each recipe's newest trusted one, then the older ones, then the guesses.
 func (v *visit) candidates() []*version {
 	var newest, older, guesses []*version
@@ -127,10 +131,13 @@ func (v *visit) closest(state store.State) *attempt {
 	if state == store.Trusted && !slices.ContainsFunc(rivals, v.isOfTemplate) {
 		rivals = append(rivals, slices.DeleteFunc(v.tryPartial(), func(a *attempt) bool { return !v.isOfTemplate(a) })...)
 	}
+	fitting := func(a *attempt) bool { return a.fit() >= minFit }
+	if len(v.Schema.Fields) == 0 { // no one has said that this page has the fields which were discovered on another
+		rivals = slices.DeleteFunc(rivals, func(a *attempt) bool { return !fitting(a) && !v.wasReadBy(a.version.template) })
+	}
 	if len(rivals) == 0 {
 		return nil
 	}
-	fitting := func(a *attempt) bool { return a.fit() >= minFit }
 	return slices.MaxFunc(rivals, func(a, b *attempt) int {
 		return cmp.Or(
 			compareBools(fitting(a), fitting(b)),
