@@ -133,6 +133,8 @@ func isClutter(n *html.Node) bool {
 	switch n.DataAtom {
 	case atom.Aside, atom.Button, atom.Footer:
 		return tree.Enclosing(n, atom.Blockquote) == nil
+	case atom.Time:
+		return !inSentence(n) && tree.Enclosing(n, atom.Table) == nil && tree.Enclosing(n, atom.Li) == nil
 	case atom.Td, atom.Th, atom.Tr:
 		return false
 	}

@@ -75,7 +75,7 @@ func Page(doc *tree.Doc, address string, options Options) (*Reading, error) {
 	}
 	switch {
 	case content != nil:
-		reading.Metadata = content.Metadata.or(reading.Metadata)
+		reading.Metadata = content.or(reading.Metadata)
 		body = visibleCopy(doc, content.Body, nil)
 	case doc.Kind == tree.JSON || doc.Kind == tree.XML:
 		body = visibleCopy(doc, []*html.Node{layOutData(doc.Root)}, nil)
