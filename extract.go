@@ -1,14 +1,17 @@
 package reweave
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/reweave/reweave/internal/loop"
+	"github.com/reweave/reweave/internal/source"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/record"
@@ -20,6 +23,10 @@ type Request struct {
 	Source
 	// Schema lists the fields. With none, the page's main table is discovered.
 	Schema schema.Schema
+	// Options lead from the source to the pages that hold the records. The zero value reads the source's own page.
+	Options SourceOptions
+	// Seen, if it is set, says whether the records of a listed document are stored already, by its PageResult.Digest.
+	Seen func(ctx context.Context, digest string) (bool, error)
 	// Recipe, if it is set, is replayed. Nothing is then learned or stored.
 	Recipe *recipe.Recipe
 	// Explain adds each value's place to the result.
@@ -40,81 +47,125 @@ func Fields(specs ...string) (schema.Schema, error) {
 }
 
 // Discover extracts a page's main table. The result's Fields have the names and types that were chosen for it.
-func (e *Engine) Discover(ctx context.Context, source Source) (*record.Result, error) {
-	return e.Extract(ctx, Request{Source: source})
+func (e *Engine) Discover(ctx context.Context, from Source) (*record.Result, error) {
+	return e.Extract(ctx, Request{Source: from})
 }
 
-// Extract reads one page's records. It learns or repairs the template's recipe where it has to.
+// Extract reads a source's records. It learns or repairs the template's recipe where it has to. Where the options lead
+// to several pages their records come as one result, which is validated only if every page is.
 func (e *Engine) Extract(ctx context.Context, request Request) (*record.Result, error) {
-	if err := request.Schema.Validate(); err != nil {
-		return nil, invalid(err)
-	}
-	request.Schema = request.Schema.Typed()
-	if request.Recipe != nil {
-		return e.replay(ctx, request)
-	}
-	address, err := request.address()
+	results, err := e.extractEach(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	state, err := e.state(ctx)
-	if err != nil {
-		return nil, err
-	}
-	key := request.key(address)
-	if request.Scheduled {
-		if err := state.loop.Circuit(ctx, key, time.Now()); err != nil {
-			return blockedBy(public(address), err)
+	return source.Merge(results), nil
+}
+
+// extractEach returns a result for each page, and with an error those that came before it.
+func (e *Engine) extractEach(ctx context.Context, request Request) ([]*record.Result, error) {
+	var results []*record.Result
+	err := e.extract(ctx, request, func(p PageResult) error {
+		results = append(results, p.Result)
+		return nil
+	})
+	return results, err
+}
+
+// ExtractPages gives the outcome for each page of a source as it comes, a lost page included. An error ends it.
+func (e *Engine) ExtractPages(ctx context.Context, request Request) iter.Seq2[PageResult, error] {
+	return func(yield func(PageResult, error) bool) {
+		left := errors.New("the loop was left")
+		err := e.extract(ctx, request, func(p PageResult) error {
+			if !yield(p, nil) {
+				return left
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, left) {
+			yield(PageResult{}, err)
 		}
 	}
-	p, result, err := e.visit(ctx, request, state.loop.Read)
-	if err == nil && key != "" {
-		state.loop.Observe(key, p, result)
+}
+
+func (e *Engine) extract(ctx context.Context, request Request, yield func(PageResult) error) error {
+	address, err := request.address()
+	if err != nil {
+		return err
 	}
+	job := source.Job{
+		Request: request.request(address), Options: request.Options, Schema: request.Schema.Typed(),
+		Explain: request.Explain, Seen: request.Seen, Now: time.Now(),
+	}
+	if err := cmp.Or(request.Schema.Validate(), job.Validate()); err != nil {
+		return invalid(err)
+	}
+	observe := func(*page.Page, *record.Result) {}
+	if request.Recipe != nil {
+		if job.Extract, err = replaying(request); err != nil {
+			return invalid(err)
+		}
+	} else {
+		state, err := e.state(ctx)
+		if err != nil {
+			return err
+		}
+		key := request.key(address)
+		if request.Scheduled {
+			if err := state.loop.Circuit(ctx, key, job.Now); err != nil {
+				result, err := blockedBy(public(address), err)
+				if err != nil {
+					return err
+				}
+				return yield(PageResult{Result: result})
+			}
+		}
+		if job.Extract = state.loop.Read; key != "" {
+			observe = func(p *page.Page, result *record.Result) { state.loop.Observe(key, p, result) }
+		}
+	}
+	first := true
+	return e.sourceReader(request.Source, address).Read(ctx, job, func(p PageResult) error {
+		if e.options.HTTP.IgnoreRobots && strings.HasPrefix(p.Result.URL, "http") {
+			p.Result.Notes = append(p.Result.Notes, "robots.txt was ignored")
+		}
+		if first { // the first page stands for the source's health
+			first = false
+			observe(p.Fetched, p.Result)
+		}
+		return yield(p)
+	})
+}
+
+// visit has read make a result of a source's own page.
+func (e *Engine) visit(ctx context.Context, from Source, read func(context.Context, loop.Job) (*record.Result, error)) (result *record.Result, err error) {
+	address, err := from.address()
+	if err != nil {
+		return nil, err
+	}
+	job := source.Job{Request: from.request(address), Extract: read, Now: time.Now()}
+	err = e.sourceReader(from, address).Read(ctx, job, func(p PageResult) error {
+		result = p.Result
+		return nil
+	})
 	return result, err
 }
 
-func (e *Engine) replay(ctx context.Context, request Request) (*record.Result, error) {
+// replaying returns what reads pages with the request's own recipe.
+func replaying(request Request) (func(context.Context, loop.Job) (*record.Result, error), error) {
 	given, err := loop.NewGiven(request.Recipe)
 	if err != nil {
-		return nil, invalid(err)
+		return nil, err
+	}
+	if request.Options.HasDetails() {
+		return nil, errors.New("a given recipe reads one template, and detail pages need a second; import the recipes instead")
 	}
 	for _, field := range request.Schema.Fields {
 		matches := func(f recipe.Field) bool { return f.Name == field.Name }
 		if !field.IsOrigin() && !slices.ContainsFunc(request.Recipe.Fields, matches) {
-			return nil, invalid(fmt.Errorf("the recipe has no field %q", field.Name))
+			return nil, fmt.Errorf("the recipe has no field %q", field.Name)
 		}
 	}
-	_, result, err := e.visit(ctx, request, func(_ context.Context, job loop.Job) (*record.Result, error) { return given.Read(job), nil })
-	return result, err
-}
-
-// visit fetches and parses a page, and has read make a result of it. The page is nil where none arrived.
-func (e *Engine) visit(ctx context.Context, request Request, read func(context.Context, loop.Job) (*record.Result, error)) (*page.Page, *record.Result, error) {
-	address, err := request.address()
-	if err != nil {
-		return nil, nil, err
-	}
-	p, err := e.Fetch(ctx, request.Source)
-	if ctx.Err() != nil {
-		return nil, nil, ctx.Err()
-	}
-	if err != nil {
-		result, err := blockedBy(public(address), err)
-		return nil, result, err
-	}
-	doc, err := e.parser.Parse(ctx, p)
-	if ctx.Err() != nil {
-		return nil, nil, ctx.Err()
-	}
-	if err != nil {
-		return p, loop.Unreadable(p, err), nil
-	}
-	result, err := read(ctx, loop.Job{Page: p, Doc: doc, Schema: request.Schema, Source: request.key(address), Explain: request.Explain})
-	if err == nil && e.options.HTTP.IgnoreRobots && strings.HasPrefix(address.Scheme, "http") {
-		result.Notes = append(result.Notes, "robots.txt was ignored")
-	}
-	return p, result, err
+	return func(_ context.Context, job loop.Job) (*record.Result, error) { return given.Read(job), nil }, nil
 }
 
 // blockedBy makes a result of an error that says why a page never arrived, and passes on any other.

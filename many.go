@@ -18,10 +18,21 @@ const (
 	teachingPages = 4
 )
 
-// ExtractAll extracts from many sources, several hosts at a time, and gives the results in the order of the requests.
+// ExtractAll extracts from many sources, several hosts at a time, and gives a result for each page, in order.
 // An error stands for its one request, and the rest go on unless the loop is left.
 func (e *Engine) ExtractAll(ctx context.Context, requests iter.Seq[Request]) iter.Seq2[*record.Result, error] {
-	return inOrder(ctx, e, requests, func(r Request) Source { return r.Source }, e.Extract)
+	return func(yield func(*record.Result, error) bool) {
+		for results, err := range inOrder(ctx, e, requests, func(r Request) Source { return r.Source }, e.extractEach) {
+			for _, result := range results {
+				if !yield(result, nil) {
+					return
+				}
+			}
+			if err != nil && !yield(nil, err) {
+				return
+			}
+		}
+	}
 }
 
 // task is one request on its way.

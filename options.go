@@ -34,6 +34,8 @@ type Options struct {
 	MaxUnpacked int64
 	// Drivers fetch the sources that name them. One named page.HTTP takes the place of the built-in one.
 	Drivers map[string]page.Driver
+	// Readers read the pages of their hosts as text, in place of the general reading.
+	Readers Readers
 }
 
 // NoDelay is the HTTPOptions.Delay that sets no pause between pages.

@@ -104,10 +104,9 @@ func (e *Engine) RefreshRecipe(ctx context.Context, id string, source Source) (*
 	if site, err := SiteOf(source); err == nil && site != stored.Site {
 		return nil, invalid(fmt.Errorf("recipe %s is for %s, and the page is from %s", stored.ID, stored.Site, site))
 	}
-	_, result, err := e.visit(ctx, Request{Source: source}, func(ctx context.Context, job loop.Job) (*record.Result, error) {
+	return e.visit(ctx, source, func(ctx context.Context, job loop.Job) (*record.Result, error) {
 		return state.loop.Refresh(ctx, stored.ID, job)
 	})
-	return result, err
 }
 
 // RollbackRecipe goes back to a version, or for zero to the trusted one before the current. The versions after it

@@ -62,6 +62,7 @@ Every flag can also be set by a variable, in the environment or in .env: --no-re
 	root.PersistentFlags().BoolVar(&a.options.NoRender, "no-render", false, "never start a browser")
 	root.AddCommand(
 		a.extractCommand(),
+		a.readCommand(),
 		a.recipesCommand(),
 		a.reviewCommand(),
 		a.captureCommand(),

@@ -19,6 +19,7 @@ import (
 type extractFlags struct {
 	schema         schemaFlags
 	output         outputFlags
+	source         reweave.SourceOptions
 	input, recipe  string
 	explain, quiet bool
 }
@@ -52,6 +53,7 @@ Exit codes: 0 validated, 1 failed, 2 bad usage, 3 needs review, 4 blocked.`,
 	f.schema.add(cmd)
 	cmd.Flags().StringVar(&f.recipe, "recipe", "", "replay this recipe `file`, reweave's or Crawl4AI's, and learn nothing")
 	cmd.Flags().StringVar(&f.input, "input", "", "read more sources from this `file`, one a line")
+	addSourceFlags(cmd, &f.source)
 	f.output.add(cmd)
 	cmd.Flags().BoolVar(&f.explain, "explain", false, "add each value's place in the page")
 	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "speak only of pages that are not validated")
@@ -100,7 +102,11 @@ func (a *app) extract(cmd *cobra.Command, args []string, engine *reweave.Engine,
 	defer out.Discard()
 	report := newReport(cmd.ErrOrStderr(), len(places), format, f.quiet)
 	defer report.stop()
-	return a.deliver(engine.ExtractAll(cmd.Context(), requests), out, report, &f.output)
+	results := engine.ExtractAll(cmd.Context(), requests)
+	if len(places) == 1 {
+		results = pagesOf(cmd.Context(), engine, slices.Collect(requests)[0])
+	}
+	return a.deliver(results, out, report, &f.output)
 }
 
 // deliver writes results as they come. What was read before an error or an interrupt is kept.
@@ -137,7 +143,7 @@ func (a *app) deliver(results iter.Seq2[*record.Result, error], out *sink.Writer
 
 // request returns what every source is asked for.
 func (f *extractFlags) request(cmd *cobra.Command) (request reweave.Request, err error) {
-	request.Explain = f.explain
+	request.Explain, request.Options = f.explain, f.source
 	if request.Schema, err = f.schema.schema(cmd); err != nil || f.recipe == "" {
 		return request, err
 	}
