@@ -6,6 +6,7 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
@@ -74,7 +75,7 @@ type Client struct {
 // New checks the options and reads the files that they name. It opens no connection.
 func New(opts Options) (*Client, error) {
 	if opts.Delay < 0 || opts.PerHost < 0 || opts.Timeout < 0 || opts.MaxBody < 0 || opts.MaxRedirects < 0 {
-		return nil, fmt.Errorf("a delay, a timeout or a limit cannot be negative")
+		return nil, errors.New("a delay, a timeout or a limit cannot be negative")
 	}
 	opts.UserAgent = cmp.Or(opts.UserAgent, Agent+"/"+cmp.Or(opts.Version, "dev")+" (+https://github.com/reweave/reweave)")
 	opts.RobotsAgent = cmp.Or(opts.RobotsAgent, Agent)
@@ -99,6 +100,15 @@ func New(opts Options) (*Client, error) {
 		}
 	}
 	return c, nil
+}
+
+// Sibling returns a client with settings, cookies and robots.txt files of its own, which keeps one pace with c.
+func (c *Client) Sibling(opts Options) (*Client, error) {
+	sibling, err := New(opts)
+	if err == nil {
+		sibling.pacer = c.pacer
+	}
+	return sibling, err
 }
 
 // Close drops the connections that are kept for reuse.

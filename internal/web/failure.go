@@ -46,7 +46,7 @@ func unreachable(u *url.URL, err error) error {
 func timeoutError(e *errand) error {
 	return &page.Blocked{
 		Cause: page.Unreachable, Err: context.DeadlineExceeded,
-		Detail: fmt.Sprintf("%s sent no whole reply within %s, the limit that --timeout sets", e.url.Host, e.timeout),
+		Detail: fmt.Sprintf("%s sent no whole reply within %s; --timeout sets the limit", e.url.Host, e.timeout),
 	}
 }
 
@@ -59,7 +59,7 @@ func tooLarge(limit int64) error {
 	if limit%(1<<20) == 0 {
 		size = fmt.Sprintf("%d MiB", limit>>20)
 	}
-	return &page.Blocked{Cause: page.TooLarge, Detail: "the body is over " + size + ", the limit that --max-body sets"}
+	return &page.Blocked{Cause: page.TooLarge, Detail: "the body is over " + size + "; --max-body sets the limit"}
 }
 
 // isPassing reports whether a failure may be gone in a moment. A timeout has used up the page's time.

@@ -126,7 +126,7 @@ func (c *Client) follow(ctx context.Context, e errand) (*page.Page, error) {
 	}
 	return nil, &page.Blocked{
 		Cause: page.Unreachable, Err: errTooManyRedirects,
-		Detail: fmt.Sprintf("more than %d redirects, the limit that --max-redirects sets", c.opts.MaxRedirects),
+		Detail: fmt.Sprintf("more than %d redirects; --max-redirects sets the limit", c.opts.MaxRedirects),
 	}
 }
 

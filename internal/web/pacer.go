@@ -34,7 +34,6 @@ type SharedPacer interface {
 // pacer spaces the requests to each host name, whatever their scheme and port.
 type pacer struct {
 	perHost int
-	closes  bool // whether a long Retry-After turns later pages away
 	shared  SharedPacer
 
 	mu        sync.Mutex
@@ -53,7 +52,7 @@ type hostPace struct {
 }
 
 func newPacer(opts Options) *pacer {
-	return &pacer{perHost: opts.PerHost, closes: !opts.NoRetry, shared: opts.SharedPacer, hosts: map[string]*hostPace{}, nextSweep: sweepAt}
+	return &pacer{perHost: opts.PerHost, shared: opts.SharedPacer, hosts: map[string]*hostPace{}, nextSweep: sweepAt}
 }
 
 // slot is the right to have one request under way at a host.
@@ -64,8 +63,16 @@ type slot struct {
 	releaseShared func(time.Duration)
 }
 
-// acquire waits for a free slot and, if paced, for the gap since the host's last page.
-func (p *pacer) acquire(ctx context.Context, name string, gap time.Duration, paced bool) (*slot, error) {
+// pace is what a request waits for besides a free slot.
+type pace struct {
+	// gap is the least pause since the host's last page.
+	gap time.Duration
+	// insist asks the host even during a Retry-After that is too long to wait out.
+	insist bool
+}
+
+// acquire waits for a free slot, and keeps the pace unless that is nil.
+func (p *pacer) acquire(ctx context.Context, name string, keep *pace) (*slot, error) {
 	host := p.join(name)
 	select {
 	case host.slots <- struct{}{}:
@@ -77,10 +84,9 @@ func (p *pacer) acquire(ctx context.Context, name string, gap time.Duration, pac
 	}
 	s := &slot{pacer: p, host: host}
 	var err error
-	if paced {
-		err = p.pause(ctx, name, host, gap)
-	} else {
-		gap = 0
+	var gap time.Duration
+	if keep != nil {
+		gap, err = keep.gap, p.pause(ctx, name, host, *keep)
 	}
 	if err == nil && p.shared != nil {
 		s.releaseShared, err = p.shared.Acquire(ctx, name, gap, p.perHost)
@@ -89,7 +95,7 @@ func (p *pacer) acquire(ctx context.Context, name string, gap time.Duration, pac
 		s.release()
 		return nil, err
 	}
-	s.paced = paced
+	s.paced = keep != nil
 	return s, nil
 }
 
@@ -123,14 +129,17 @@ func (p *pacer) sweep() {
 	p.nextSweep = max(sweepAt, 2*len(p.hosts))
 }
 
-func (p *pacer) pause(ctx context.Context, name string, host *hostPace, gap time.Duration) error {
+func (p *pacer) pause(ctx context.Context, name string, host *hostPace, keep pace) error {
 	for {
 		p.mu.Lock()
 		now := time.Now()
 		closed := host.notBefore.Sub(now)
-		wait := max(closed, host.last.Add(max(gap, host.strain)).Sub(now))
+		if keep.insist && closed > longestRetryAfter {
+			closed = 0
+		}
+		wait := max(closed, host.last.Add(max(keep.gap, host.strain)).Sub(now))
 		if wait <= 0 {
-			host.last, host.gap = now, gap
+			host.last, host.gap = now, keep.gap
 		}
 		p.mu.Unlock()
 		switch {
@@ -155,10 +164,8 @@ func (s *slot) observe(status int, header http.Header, latency time.Duration) {
 	switch {
 	case status == http.StatusTooManyRequests:
 		host.strain = min(max(2*host.strain, host.gap+leastStrain), mostStrain)
-		if asked := retryAfter(header); asked <= longestRetryAfter || s.pacer.closes {
-			if until := time.Now().Add(min(asked, longestClosure)); until.After(host.notBefore) {
-				host.notBefore = until
-			}
+		if until := time.Now().Add(min(retryAfter(header), longestClosure)); until.After(host.notBefore) {
+			host.notBefore = until
 		}
 	case host.usual > 0 && latency > max(time.Second, 3*host.usual):
 		host.strain = min(max(host.strain, latency), mostStrain)

@@ -70,14 +70,16 @@ func (t *Turn) move(ctx context.Context, u *url.URL) error {
 		return nil
 	}
 
-	gap := opts.Delay
-	if !opts.IgnoreCrawlDelay {
-		gap = max(gap, t.policy.Wait())
-	}
 	host := HostName(u)
+	var keep *pace
+	if !t.exempt && host != t.host { // a redirect within a host is still the same page
+		keep = &pace{gap: opts.Delay, insist: opts.NoRetry}
+		if !opts.IgnoreCrawlDelay {
+			keep.gap = max(keep.gap, t.policy.Wait())
+		}
+	}
 	var err error
-	// A redirect within a host is still the same page.
-	t.slot, err = t.client.pacer.acquire(ctx, host, gap, !t.exempt && host != t.host)
+	t.slot, err = t.client.pacer.acquire(ctx, host, keep)
 	t.host = host
 	return err
 }
