@@ -139,6 +139,10 @@ type Observation struct {
 	Console []string
 	// HiddenLinks are the URLs of the links that a person cannot see.
 	HiddenLinks []string
+	// VisiblePasswords are the positions, among the page's password inputs, of those that a person can see.
+	VisiblePasswords []int
 	// Text is the text that a person sees.
 	Text string
+	// Served is the page as the server sent it, before its scripts ran. It is nil where the browser has not kept that.
+	Served []byte
 }

@@ -274,6 +274,7 @@ func (v *visit) observe(p *page.Page) error {
 	for _, r := range v.since(0) {
 		seen.Requests = append(seen.Requests, r.url.String())
 	}
+	_, seen.Served, _ = v.tab.bodies(v.ctx, new(v.shown())) // the rest of the observation stands without it
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	seen.Console = slices.Clone(v.log)

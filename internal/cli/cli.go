@@ -66,6 +66,9 @@ Every flag can also be set by a variable, in the environment or in .env: --no-re
 		a.recipesCommand(),
 		a.reviewCommand(),
 		a.captureCommand(),
+		a.checkCommand(),
+		a.doctorCommand(),
+		a.mcpCommand(),
 	)
 	return root
 }

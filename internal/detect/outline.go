@@ -177,7 +177,7 @@ func (w *outliner) element(n *html.Node, at *place) bool {
 }
 
 func (w *outliner) visible(n *html.Node, at *place) {
-	names := strings.ToLower(tree.Attr(n, "id") + " " + tree.Attr(n, "class"))
+	names := namesOf(n)
 	if part := framePart(n, names, at.main); part != noFrame {
 		at.framed = true
 		if part == consentDialog && w.consent == "" {

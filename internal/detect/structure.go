@@ -57,6 +57,20 @@ func framePart(n *html.Node, names string, inMain bool) frameKind {
 	return kind
 }
 
+// InFrame reports whether a node stands in the navigation, footer or overlays around a page's own content.
+func InFrame(n *html.Node) bool {
+	for ancestor := range n.Ancestors() {
+		if framePart(ancestor, namesOf(ancestor), false) != noFrame {
+			return true
+		}
+	}
+	return false
+}
+
+func namesOf(n *html.Node) string {
+	return strings.ToLower(tree.Attr(n, "id") + " " + tree.Attr(n, "class"))
+}
+
 // holdsMainPart keeps a wrapper whose class mentions the frame from hiding the whole page.
 func holdsMainPart(n *html.Node) bool {
 	const labelsOfData = 4

@@ -115,9 +115,9 @@ function observe(globals, selectors) {
       return false;
     }
   };
-  const unseen = (link) => {
-    const box = link.getBoundingClientRect();
-    return !visible(link) || box.right + scrollX < 0 || box.bottom + scrollY < 0;
+  const unseen = (element) => {
+    const box = element.getBoundingClientRect();
+    return !visible(element) || box.right + scrollX < 0 || box.bottom + scrollY < 0;
   };
   return {
     // An element with an id is a property of window too, but an inherited one.
@@ -125,6 +125,7 @@ function observe(globals, selectors) {
     Selectors: selectors.filter(present),
     Scripts: [...document.scripts].map((script) => script.src).filter(Boolean),
     HiddenLinks: [...document.links].filter((link) => link.localName === "a" && unseen(link)).map((link) => link.href),
+    VisiblePasswords: [...document.querySelectorAll("input[type=password i]")].flatMap((input, i) => (unseen(input) ? [] : [i])),
     Text: document.body?.innerText ?? "",
   };
 }
