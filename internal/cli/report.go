@@ -46,7 +46,7 @@ func (r *report) page(result *record.Result) {
 			r.trouble(result)
 		case r.quiet:
 			return
-		case r.total <= fewPages || result.Action != record.Reused || len(result.Problems) > 0:
+		case max(r.total, r.done) <= fewPages || result.Action != record.Reused || len(result.Problems) > 0:
 			say(r.out, "%s: %s, %s", shown(result.URL), counted(len(result.Records), "record"), recipeStory(result))
 		}
 		r.problems(result)
