@@ -88,7 +88,7 @@ func (e *Engine) readFile(address *url.URL, asTyped string) (*page.Page, error) 
 	}
 	body, err := readAtMost(filepath.FromSlash(path), e.MaxBody()+1)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, invalid(fmt.Errorf("%s: no such file; a web address starts with https://", asTyped)) //nolint:staticcheck // ends in a URL
+		return nil, invalid(fmt.Errorf("%s: no such file; a web address starts with https://", asTyped))
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, invalid(fmt.Errorf("%s: %w", asTyped, pathErr.Err))

@@ -20,7 +20,7 @@ func printDoubt(w io.Writer, doubt record.Doubt) {
 	}
 	for i, option := range doubt.Options {
 		var about []string
-		if option.Label != "" && option.Label != option.Value {
+		if option.Label != "" && !strings.Contains(option.Label, option.Value) {
 			about = append(about, option.Label+":")
 		}
 		for _, sample := range option.Samples {

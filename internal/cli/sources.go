@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -63,7 +64,7 @@ func readList(cmd *cobra.Command, path string) ([]string, error) {
 // readInput reads a file, or standard input for "-".
 func readInput(cmd *cobra.Command, path string) ([]byte, error) {
 	if path == stdinName {
-		return io.ReadAll(cmd.InOrStdin())
+		return readAll(cmd.Context(), cmd.InOrStdin())
 	}
 	return os.ReadFile(path)
 }
@@ -73,6 +74,23 @@ func sourceAt(cmd *cobra.Command, engine *reweave.Engine, location string) (rewe
 	if location != stdinName {
 		return reweave.At(location), nil
 	}
-	content, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), engine.MaxBody()+1))
+	content, err := readAll(cmd.Context(), io.LimitReader(cmd.InOrStdin(), engine.MaxBody()+1))
 	return reweave.Source{Content: content}, err
+}
+
+// readAll gives way to an interrupt, which a read from a terminal does not.
+func readAll(ctx context.Context, from io.Reader) ([]byte, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(from)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return data, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }

@@ -48,11 +48,18 @@ func (v *visit) try(version *version) *attempt {
 }
 
 func (job Job) fieldsFor(version *version) []schema.Field {
-	if len(job.Schema.Fields) > 0 {
-		return job.Schema.Fields
+	if isDiscovery(job.Schema) {
+		return slices.Concat(sought(version.Fields), job.Schema.Fields)
 	}
-	return version.Fields
+	return job.Schema.Fields
 }
+
+// sought returns the fields that have to be found on a page.
+func sought(fields []schema.Field) []schema.Field {
+	return slices.DeleteFunc(slices.Clone(fields), schema.Field.IsOrigin)
+}
+
+func isDiscovery(s schema.Schema) bool { return len(sought(s.Fields)) == 0 }
 
 // misspells reports whether a recipe reads dates or numbers otherwise than the schema says.
 func misspells(fields []recipe.Field, s schema.Schema) bool {

@@ -62,7 +62,7 @@ func (v *visit) bestThatHolds() (best *attempt) {
 func (v *visit) learn(ctx context.Context) (*record.Result, error) {
 	old, guess := v.closest(store.Trusted), v.closest(store.Provisional)
 	proposal, err := learn.Propose(v.Doc, v.task(old))
-	if errors.Is(err, learn.ErrNotFound) && len(v.Schema.Fields) == 0 && old != nil && !old.fits() {
+	if errors.Is(err, learn.ErrNotFound) && isDiscovery(v.Schema) && old != nil && !old.fits() {
 		old = nil // the page now holds something else, which is there to be discovered
 		proposal, err = learn.Propose(v.Doc, v.task(old))
 	}

@@ -205,6 +205,10 @@ func TestDiscoveryIsReplayed(t *testing.T) {
 	if second := b.expect("/cards/2", asCards(notices(8, 8)), "validated reused 1"); len(first.Fields) != 3 || !reflect.DeepEqual(first.Fields, second.Fields) {
 		t.Errorf("the fields were %v, and then %v", first.Fields, second.Fields)
 	}
+	b.want("_url")
+	third := b.expect("/cards/3", asCards(notices(0, 8)), "validated reused 1")
+	b.expectValue(third, "_url", "https://example.org/cards/3")
+	b.expectValue(third, "workers", int64(40))
 }
 
 func TestDiscoveryDoesNotForceOldFieldsOnAnotherTable(t *testing.T) {

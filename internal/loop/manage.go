@@ -173,10 +173,12 @@ func (v *visit) refresh(ctx context.Context, current *version) (*record.Result, 
 		// The schema's example may have left the page long ago.
 		proposal, err = learn.Propose(v.Doc, v.task(old))
 	}
-	switch {
-	case err != nil && !errors.Is(err, learn.ErrNotFound):
+	if err != nil && !errors.Is(err, learn.ErrNotFound) {
 		return nil, err
-	case v.wall() != nil && (err != nil || len(proposal.Doubts) > 0):
+	}
+	sure := err == nil && len(proposal.Doubts) == 0
+	switch {
+	case v.wall() != nil && !sure:
 		return Blocked(v.Page.URL, v.wall()), nil
 	case err != nil:
 		return Failed(v.Page.URL, err.Error()), nil

@@ -54,7 +54,7 @@ func (v *visit) promote(ctx context.Context, guess *attempt, proposal *learn.Pro
 	t, stored := guess.version.template, guess.version.snapshot()
 	stored.State, stored.Doubts, stored.Memory.Doubted = store.Trusted, nil, nil
 	stored.Evidence = append(slices.Clone(proposal.Evidence), "confirmed on "+v.Page.URL)
-	if len(v.Schema.Fields) > 0 {
+	if !isDiscovery(v.Schema) {
 		stored.Schema = v.Schema
 	}
 	a := &attempt{version: newVersion(t, stored), reading: proposal.Reading, fields: guess.fields}
@@ -80,7 +80,7 @@ func (v *visit) save(ctx context.Context, proposal *learn.Proposal, from lineage
 	stored := &store.Version{State: store.Trusted, Recipe: withoutIdentity(proposal.Recipe), VersionDetails: store.VersionDetails{
 		Schema: v.Schema, Fields: proposal.Fields, Cause: from.cause, Evidence: proposal.Evidence, Doubts: proposal.Doubts,
 	}}
-	if len(v.Schema.Fields) > 0 {
+	if !isDiscovery(v.Schema) {
 		stored.Fields = v.Schema.Fields
 	}
 	if from.before != nil {
@@ -89,7 +89,8 @@ func (v *visit) save(ctx context.Context, proposal *learn.Proposal, from lineage
 	if v.Page.Rendered && stored.Recipe.Fetch == nil {
 		stored.Recipe.Fetch = &recipe.Fetch{Browser: true}
 	}
-	a := &attempt{version: newVersion(home, stored), reading: proposal.Reading, fields: stored.Fields, doubts: proposal.Doubts}
+	a := &attempt{version: newVersion(home, stored), reading: proposal.Reading, doubts: proposal.Doubts}
+	a.fields = v.fieldsFor(a.version)
 
 	var history *store.History
 	if len(proposal.Doubts) == 0 {

@@ -56,13 +56,13 @@ func newVersion(t *template, stored *store.Version) *version {
 }
 
 func signatureOf(fields []schema.Field) string {
-	return schema.Schema{Fields: slices.DeleteFunc(slices.Clone(fields), schema.Field.IsOrigin)}.Signature()
+	return schema.Schema{Fields: sought(fields)}.Signature()
 }
 
 // serves reports whether the version answers a schema, whose fields have that signature.
 func (v *version) serves(s schema.Schema, signature string) bool {
-	if len(s.Fields) == 0 {
-		return len(v.Schema.Fields) == 0 && v.servesShape(s)
+	if isDiscovery(s) {
+		return isDiscovery(v.Schema) && v.servesShape(s)
 	}
 	return v.signature == signature && v.servesShape(s)
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/reweave/reweave/record"
 )
 
-// maxVersions bounds how many versions of one recipe a page tries.
-const maxVersions = 20
+// A page tries at most so many recipes, older versions and guesses, however many a site has gathered.
+const maxRecipes, maxOlder, maxGuesses = 100, 40, 20
 
 // visit is one page's meeting with its site's recipes.
 type visit struct {
@@ -74,22 +74,20 @@ func (v *visit) wasReadBy(t *template) bool {
 func (v *visit) candidates() []*version {
 	var newest, older, guesses []*version
 	for _, t := range v.templates {
-		trusted := 0
+		seen := false
 		for _, version := range slices.Backward(t.versions) {
 			switch {
 			case !version.serves(v.Schema, v.signature):
 			case version.State == store.Provisional:
 				guesses = append(guesses, version)
-			case trusted == 0:
-				newest = append(newest, version)
-				trusted++
-			case trusted < maxVersions:
+			case !seen:
+				newest, seen = append(newest, version), true
+			default:
 				older = append(older, version)
-				trusted++
 			}
 		}
 	}
-	trusted := slices.Concat(newest, older)
+	trusted := slices.Concat(atMost(maxRecipes, newest), atMost(maxOlder, older))
 	slices.SortStableFunc(trusted, func(a, b *version) int {
 		// An overruled version is here only for the very schema that it was made for.
 		return cmp.Or(compareBools(b.Overruled, a.Overruled), compareBools(a.answersAnother(v.Schema), b.answersAnother(v.Schema)))
@@ -98,8 +96,10 @@ func (v *visit) candidates() []*version {
 	if i := slices.IndexFunc(trusted, func(version *version) bool { return version.answersAnother(v.Schema) }); i > 0 && v.Schema.Table == "" {
 		trusted = trusted[:i]
 	}
-	return append(trusted, guesses...)
+	return append(trusted, atMost(maxGuesses, guesses)...)
 }
+
+func atMost(limit int, versions []*version) []*version { return versions[:min(limit, len(versions))] }
 
 // history returns what the source gave before, or nil. Failing the version's own recipe it is another's with the
 // same fields, so that a page which one recipe finds damaged is not passed by a second that never saw it whole.
@@ -132,7 +132,7 @@ func (v *visit) closest(state store.State) *attempt {
 		rivals = append(rivals, slices.DeleteFunc(v.tryPartial(), func(a *attempt) bool { return !v.isOfTemplate(a) })...)
 	}
 	fitting := func(a *attempt) bool { return a.fit() >= minFit }
-	if len(v.Schema.Fields) == 0 { // no one has said that this page has the fields which were discovered on another
+	if isDiscovery(v.Schema) { // no one has said that this page has the fields which were discovered on another
 		rivals = slices.DeleteFunc(rivals, func(a *attempt) bool { return !fitting(a) && !v.wasReadBy(a.version.template) })
 	}
 	if len(rivals) == 0 {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	_ "modernc.org/sqlite" // registers the driver
 )
@@ -93,8 +94,19 @@ type Tx struct {
 	tx *sql.Tx
 }
 
-// Write runs change in one transaction, which is committed unless change fails.
+// Write runs change in one transaction, which is committed unless change fails. Where PostgreSQL ends the
+// transaction to break a deadlock, change runs again.
 func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
+	const deadlock, tries = "40P01", 5
+	for try := 1; ; try++ {
+		err := s.writeOnce(ctx, change)
+		if failure, ok := errors.AsType[*pgconn.PgError](err); !ok || failure.Code != deadlock || try == tries {
+			return err
+		}
+	}
+}
+
+func (s *Store) writeOnce(ctx context.Context, change func(*Tx) error) error {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return fmt.Errorf("write to the database: %w", err)

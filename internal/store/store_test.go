@@ -107,7 +107,9 @@ func TestStaleMemoryDoesNotUndoAnUpdate(t *testing.T) {
 			t.Errorf("saving memory left %d runs, or changed the revision", runs)
 		}
 		edited.State, edited.Memory.Profile.Runs = Trusted, 7
-		write(t, s, func(tx *Tx) error { return errors.Join(tx.UpdateVersion(ctx, "a", edited), tx.SaveMemory(ctx, "a", stale)) })
+		write(t, s, func(tx *Tx) error {
+			return errors.Join(tx.UpdateVersion(ctx, "a", edited), tx.SaveMemory(ctx, "a", stale))
+		})
 		if got := must(s.Recipe(ctx, "a")).Current(); got.State != Trusted || got.Memory.Profile.Runs != 7 || must(s.Revision(ctx, "example.org")) == revision {
 			t.Errorf("got %+v, or the revision stayed", got)
 		}
@@ -245,6 +247,29 @@ func TestADeadHoldersLockRunsOut(t *testing.T) {
 			t.Errorf("%s still holds the lock", *left[0])
 		}
 	})
+}
+
+func TestADeadlockedWriteRunsAgain(t *testing.T) {
+	s := open(t, storetest.Postgres(t))
+	var holding, all sync.WaitGroup
+	holding.Add(2)
+	for _, order := range [][2]string{{"a", "b"}, {"b", "a"}} {
+		meet := sync.OnceFunc(func() { holding.Done(); holding.Wait() })
+		all.Go(func() {
+			err := s.Write(t.Context(), func(tx *Tx) error {
+				first := tx.Observe(t.Context(), order[0], Health{Failures: 1})
+				meet()
+				return errors.Join(first, tx.Observe(t.Context(), order[1], Health{Failures: 1}))
+			})
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
+	if failures := must(s.Health(t.Context(), "a")).Failures; failures != 2 {
+		t.Errorf("two writes counted %d times", failures)
+	}
 }
 
 func TestANewerDatabaseIsRefused(t *testing.T) {
