@@ -9,6 +9,7 @@ import (
 	"github.com/reweave/reweave/internal/browser"
 	"github.com/reweave/reweave/internal/document"
 	"github.com/reweave/reweave/internal/loop"
+	"github.com/reweave/reweave/internal/source"
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/internal/web"
 )
@@ -18,6 +19,7 @@ type Engine struct {
 	options Options
 	web     *web.Client
 	browser *browser.Driver
+	futile  source.Futile
 	parser  *document.Parser
 
 	mu     sync.Mutex

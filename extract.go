@@ -101,9 +101,12 @@ func (e *Engine) extract(ctx context.Context, request Request, yield func(PageRe
 	}
 	observe := func(*page.Page, *record.Result) {}
 	if request.Recipe != nil {
-		if job.Extract, err = replaying(request); err != nil {
+		given, err := replaying(request)
+		if err != nil {
 			return invalid(err)
 		}
+		job.Extract = func(_ context.Context, job loop.Job) (*record.Result, error) { return given.Read(job), nil }
+		job.Routes = given
 	} else {
 		state, err := e.state(ctx)
 		if err != nil {
@@ -119,9 +122,13 @@ func (e *Engine) extract(ctx context.Context, request Request, yield func(PageRe
 				return yield(PageResult{Result: result})
 			}
 		}
+		job.Routes = state.loop
 		if job.Extract = state.loop.Read; key != "" {
 			observe = func(p *page.Page, result *record.Result) { state.loop.Observe(key, p, result) }
 		}
+	}
+	if request.Content != nil {
+		job.Routes = nil // no call can stand for a page that is handed in
 	}
 	first := true
 	return e.sourceReader(request.Source, address).Read(ctx, job, func(p PageResult) error {
@@ -151,7 +158,7 @@ func (e *Engine) visit(ctx context.Context, from Source, read func(context.Conte
 }
 
 // replaying returns what reads pages with the request's own recipe.
-func replaying(request Request) (func(context.Context, loop.Job) (*record.Result, error), error) {
+func replaying(request Request) (*loop.Given, error) {
 	given, err := loop.NewGiven(request.Recipe)
 	if err != nil {
 		return nil, err
@@ -165,7 +172,7 @@ func replaying(request Request) (func(context.Context, loop.Job) (*record.Result
 			return nil, fmt.Errorf("the recipe has no field %q", field.Name)
 		}
 	}
-	return func(_ context.Context, job loop.Job) (*record.Result, error) { return given.Read(job), nil }, nil
+	return given, nil
 }
 
 // blockedBy makes a result of an error that says why a page never arrived, and passes on any other.

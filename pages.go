@@ -2,6 +2,7 @@ package reweave
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -25,7 +26,7 @@ const AllPages = source.AllPages
 
 // sourceReader returns what reads the pages of one source.
 func (e *Engine) sourceReader(s Source, address *url.URL) *source.Reader {
-	return &source.Reader{Driver: sourceDriver{e, s, address}, Parse: e.parser.Parse, PerHost: e.hostWidth()}
+	return &source.Reader{Driver: sourceDriver{e, s, address}, Parse: e.parser.Parse, PerHost: e.hostWidth(), Futile: &e.futile}
 }
 
 // sourceDriver fetches a source's own page, which the caller may have supplied, and the pages that it leads to.
@@ -38,6 +39,9 @@ type sourceDriver struct {
 func (d sourceDriver) Fetch(ctx context.Context, request page.Request) (*page.Page, error) {
 	isOwn := request.URL == d.address.String()
 	if isOwn && d.source.Content != nil && len(request.Body) == len(d.source.Body) {
+		if request.Driver == page.Browser {
+			return nil, invalid(fmt.Errorf("%w: content that is handed in is not rendered", page.ErrNoBrowser))
+		}
 		return d.engine.localPage(d.address, d.source.Content)
 	}
 	if _, custom := d.engine.options.Drivers[request.Driver]; custom || !strings.HasPrefix(request.URL, "file:") {

@@ -121,6 +121,13 @@ func (e *StepError) Error() string {
 
 func (e *StepError) Unwrap() error { return e.Err }
 
+// Mismatch is the error of a page that arrived, and on which a step or a wait of its Render could not be done.
+type Mismatch struct{ Err error }
+
+func (m *Mismatch) Error() string { return m.Err.Error() }
+
+func (m *Mismatch) Unwrap() error { return m.Err }
+
 // Probe lists what to look for in the live page.
 type Probe struct {
 	Globals   []string // properties of window

@@ -111,9 +111,3 @@ type Step struct {
 	// Case is "lower" or "upper".
 	Case string `json:"case,omitempty"`
 }
-
-// Fetch is what was learned about getting the page.
-type Fetch struct {
-	// Browser says that plain HTTP does not show the records.
-	Browser bool `json:"browser,omitempty"`
-}

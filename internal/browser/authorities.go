@@ -10,7 +10,7 @@ func certificates(path string) (found [][]byte, err error) {
 	if path == "" {
 		return nil, nil
 	}
-	text, err := os.ReadFile(path) //nolint:gosec // the user names it
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

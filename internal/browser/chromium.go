@@ -108,7 +108,7 @@ func (c *chromium) launch(path string) (wire, error) {
 	defer pipeWire{closers: []io.Closer{theirIn, theirOut}}.close()
 	w := pipeWire{in: bufio.NewReaderSize(ourIn, 64<<10), out: ourOut, closers: []io.Closer{ourIn, ourOut}}
 	if err = errors.Join(inErr, outErr, writeChromiumProfile(folder, c.options.Web.Options().CAFile)); err == nil {
-		cmd := exec.Command(path, chromiumFlags(folder)...) //nolint:gosec,noctx // the user's browser, which outlives the request
+		cmd := exec.Command(path, chromiumFlags(folder)...)
 		givePipes(cmd, theirIn, theirOut)
 		c.process, err = start(cmd, folder)
 	}

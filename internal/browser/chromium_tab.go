@@ -34,7 +34,7 @@ type chromiumTab struct {
 	session  string
 	frame    cdp.FrameID
 	// life ends when the tab closes or crashes.
-	life    context.Context //nolint:containedctx // events have no caller to take one from
+	life    context.Context
 	die     context.CancelCauseFunc
 	noCache bool
 	// popups are the windows that the page has opened, under the browser's lock.
@@ -66,7 +66,7 @@ func (c *chromium) open(ctx context.Context, s *session, cookies []*http.Cookie)
 // batch sends commands together, which saves a round trip each.
 type batch struct {
 	errgroup.Group
-	ctx  context.Context //nolint:containedctx // it lasts for one call
+	ctx  context.Context
 	conn *conn
 }
 
@@ -246,7 +246,7 @@ func (t *chromiumTab) pdf(ctx context.Context) ([]byte, error) {
 func (t *chromiumTab) cookies(ctx context.Context) (cookies []*http.Cookie, err error) {
 	result, err := command(ctx, t.browser.conn, "", storage.GetCookies, storage.GetCookiesParams{BrowserContextID: t.context})
 	for _, c := range result.Cookies {
-		cookies = append(cookies, &http.Cookie{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure}) //nolint:gosec // the site's own
+		cookies = append(cookies, &http.Cookie{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure})
 	}
 	return cookies, err
 }

@@ -86,7 +86,7 @@ type message struct {
 // every event that the browser sent before its reply has been seen. A handler must not wait for a reply.
 type conn struct {
 	wire    wire
-	life    context.Context //nolint:containedctx // it ends with the connection
+	life    context.Context
 	die     context.CancelFunc
 	writing sync.Mutex
 

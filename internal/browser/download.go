@@ -77,7 +77,7 @@ func (v *visit) downloaded() (*page.Page, error) {
 	if file.path == "" {
 		return p, nil
 	}
-	defer os.Remove(file.path) //nolint:errcheck // it goes with the browser's folder at the latest
+	defer os.Remove(file.path) // failing that, it goes with the browser's folder
 	if info, err := os.Stat(file.path); err == nil && info.Size() > v.options.maxBody() {
 		return nil, v.tooLarge()
 	}

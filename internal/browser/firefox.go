@@ -79,7 +79,7 @@ func startFirefox(ctx context.Context, program Program, options *Options) (engin
 	f := &firefox{options: options, downloads: filepath.Join(folder, "downloads"), byUser: map[string]*firefoxTab{}, byContext: map[string]*firefoxTab{}}
 	err = errors.Join(os.Mkdir(f.downloads, 0o700), os.WriteFile(filepath.Join(folder, "user.js"), []byte(firefoxPreferences()), 0o600))
 	if err == nil {
-		cmd := exec.Command(program.Path, "--headless", "--no-remote", "--profile", folder, "--remote-debugging-port", "0", "about:blank") //nolint:gosec,noctx // the user's browser, which outlives the request
+		cmd := exec.Command(program.Path, "--headless", "--no-remote", "--profile", folder, "--remote-debugging-port", "0", "about:blank")
 		if options.Web.Options().CAFile != "" {
 			cmd.Args = append(cmd.Args, "--remote-allow-system-access")
 		}

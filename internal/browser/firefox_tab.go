@@ -195,7 +195,7 @@ func (t *firefoxTab) cookies(ctx context.Context) (cookies []*http.Cookie, err e
 	}
 	err = t.browser.bidi(ctx, "storage.getCookies", &jar, `{"partition": {"type": "storageKey", "userContext": %s}}`, t.user)
 	for _, c := range jar.Cookies {
-		cookies = append(cookies, &http.Cookie{Name: c.Name, Value: string(c.Value.bytes()), Domain: c.Domain, Path: c.Path, Secure: c.Secure}) //nolint:gosec // the site's own
+		cookies = append(cookies, &http.Cookie{Name: c.Name, Value: string(c.Value.bytes()), Domain: c.Domain, Path: c.Path, Secure: c.Secure})
 	}
 	return cookies, err
 }

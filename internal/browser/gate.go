@@ -17,7 +17,7 @@ import (
 
 // judge decides whether a request may leave, and opens the proxy for it.
 func (v *visit) judge(r *request) verdict {
-	pictures := v.req.Render.Screenshot || v.req.Render.PDF
+	pictures := v.wantsPictures()
 	switch {
 	case r.url.Scheme == "data" || r.url.Scheme == "blob":
 		return verdict{}
@@ -41,6 +41,8 @@ func (v *visit) judge(r *request) verdict {
 	}
 	return change
 }
+
+func (v *visit) wantsPictures() bool { return v.req.Render.Screenshot || v.req.Render.PDF }
 
 // header returns a request's header with those of the user's that may go to its origin, or nil if nothing changes.
 func (v *visit) header(r *request, first bool) http.Header {
@@ -89,7 +91,7 @@ func (v *visit) permit(r *request) error {
 	v.endTurn()
 	origin := u.Scheme + "://" + u.Host
 	if known, ok := v.unreadable.Load(origin); ok {
-		return known.(error) //nolint:forcetypeassert // only errors are stored
+		return known.(error)
 	}
 	err := v.options.Web.Allows(v.ctx, &u, v.req.Trusted)
 	if rule, ok := errors.AsType[*web.RobotsError](err); err != nil && (!ok || rule.Err != nil) {

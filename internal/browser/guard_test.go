@@ -58,7 +58,7 @@ func reachFor(prefix string) string {
 }
 
 func bounce(w http.ResponseWriter, r *http.Request) {
-	http.Redirect(w, r, r.FormValue("to"), http.StatusFound) //nolint:gosec // between a test's own servers
+	http.Redirect(w, r, r.FormValue("to"), http.StatusFound)
 }
 
 func privateHostStaysShut(t *testing.T, r rig, site *browsertest.Site) {

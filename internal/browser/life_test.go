@@ -21,7 +21,7 @@ func lifeStories() []story {
 		{"sites share nothing", false, sitesShareNothing},
 		{"tabs are bounded", true, tabsAreBounded},
 		{"a page that never yields", true, endlessScript},
-		{"a crash", false, crash},
+		{"a crash", true, crash},
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 // scratch makes the folder in which browsers keep their files. Its name is short, as a socket's path must be.
 func scratch(tb testing.TB) string {
 	tb.Helper()
-	folder, err := os.MkdirTemp("", "b") //nolint:usetesting // see above
+	folder, err := os.MkdirTemp("", "b")
 	if err != nil {
 		tb.Fatal(err)
 	}

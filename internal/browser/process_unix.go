@@ -19,7 +19,7 @@ func startTied(cmd *exec.Cmd, folder string) (end func(), err error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	guard := exec.Command("/bin/sh", "-c", watchdog, "reweave-watchdog", strconv.Itoa(cmd.Process.Pid), folder) //nolint:gosec,noctx // a fixed script, which must outlive every context
+	guard := exec.Command("/bin/sh", "-c", watchdog, "reweave-watchdog", strconv.Itoa(cmd.Process.Pid), folder)
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := guard.StdinPipe()
 	if err == nil {

@@ -18,8 +18,6 @@ const (
 	maxPictureSide = 16384
 	// probePatience is all the time that a probe gives a loaded page.
 	probePatience = 5 * time.Second
-	// challengeText is more characters than any challenge shows.
-	challengeText = 2000
 )
 
 // run renders the page in a session.
@@ -43,7 +41,7 @@ func (v *visit) run(s *session) (*page.Page, error) {
 	p := &page.Page{URL: web.Redact(v.req.URL), Rendered: true}
 	err := v.load(again)
 	if err == nil {
-		err = v.act(p)
+		err = v.explain(v.act(p))
 	}
 	if err == nil {
 		err = v.read(p)
@@ -86,25 +84,6 @@ func (v *visit) load(fresh bool) error {
 		return err
 	}
 	return v.outwait(state)
-}
-
-// outwait gives a challenge the time that it takes to clear by itself. It does nothing to solve one.
-func (v *visit) outwait(state pulse) error {
-	deadline := time.Now().Add(min(longPatience, v.timeLeft()/2))
-	for state.Text < challengeText && time.Now().Before(deadline) {
-		var p page.Page
-		if _, err := v.snapshot(&p); err == nil && !isChallenge(&p) {
-			break
-		}
-		if err := v.sleep(4 * lookAgain); err != nil {
-			return err
-		}
-		var err error
-		if state, err = v.rest(v.patience()); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (v *visit) patience() patience {

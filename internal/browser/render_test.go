@@ -186,10 +186,12 @@ func downloadByClick(t *testing.T, r rig, site *browsertest.Site) {
 }
 
 func lateContent(t *testing.T, r rig, site *browsertest.Site) {
-	// The first page has a clock that never stops, and the second tells people to wait.
+	// A clock that never stops, a page that tells people to wait, and one that works in slices and shows nothing.
 	for i, body := range []string{
 		`<h1>Notices</h1><p id=clock></p><div id=app></div><script>setInterval(() => clock.textContent = Date.now(), 300); setTimeout(() => load("/api/notices"), 700)</script>`,
 		`<h1>Notices</h1><div id=app>Loading…</div><script>setTimeout(() => load("/api/notices"), 2500)</script>`,
+		`<h1>Notices</h1><div id=app></div><script>const slices = new MessageChannel(), end = Date.now() + 700;
+		(slices.port1.onmessage = () => Date.now() < end ? slices.port2.postMessage(0) : load("/api/notices"))()</script>`,
 	} {
 		wantNotices(t, r.render(t, site.Page(fmt.Sprint("/late", i), body), page.Render{}), browsertest.Notices(0, 10))
 	}
@@ -288,7 +290,7 @@ func otherReplies(t *testing.T, r rig, site *browsertest.Site) {
 func post(t *testing.T, r rig, site *browsertest.Site) {
 	site.Handle("/echo", func(w http.ResponseWriter, req *http.Request) {
 		body, _ := io.ReadAll(req.Body)
-		fmt.Fprintf(w, "<p>%s %s %s %s", req.Method, req.Header.Get("Content-Type"), body, req.Header.Get("Cookie")) //nolint:gosec // a test's own text
+		fmt.Fprintf(w, "<p>%s %s %s %s", req.Method, req.Header.Get("Content-Type"), body, req.Header.Get("Cookie"))
 	})
 	p, err := r.try(page.Request{URL: site.URL + "/echo", Method: http.MethodPost, Body: []byte("year=2026"), Header: http.Header{"Cookie": {"login=me"}}})
 	if err != nil || !bytes.Contains(p.Body, []byte("POST application/x-www-form-urlencoded year=2026 ")) || !bytes.Contains(p.Body, []byte("login=me")) {

@@ -25,7 +25,7 @@ var errVisitOver = errors.New("the render is over")
 
 // visit is one render. The browser's events come in through its methods, which never block.
 type visit struct {
-	ctx     context.Context //nolint:containedctx // events have no caller to take one from
+	ctx     context.Context
 	end     context.CancelCauseFunc
 	options *Options
 	req     page.Request

@@ -23,6 +23,7 @@ const (
 // pulse is a page's state, as js/watch.js reports it.
 type pulse struct {
 	Arriving bool `json:"arriving"` // it is being parsed, or is about to give way to another
+	Working  bool `json:"working"`  // its scripts have not paused, as when a framework draws a long list in slices
 	Busy     bool `json:"busy"`     // it has just changed, or has a short timer pending
 	Loading  bool `json:"loading"`  // it is blank, or tells people to wait
 	Alive    bool `json:"alive"`    // it has a timer of any length pending
@@ -62,7 +63,7 @@ func (v *visit) rest(p patience) (pulse, error) {
 			return state, nil
 		case loading:
 			continue
-		case state.Arriving, unreported && stalled < longPatience/2, state.Busy && stalled < p.weak:
+		case state.Arriving, (unreported || state.Working) && stalled < longPatience/2, state.Busy && stalled < p.weak:
 		case state.Loading && (state.Alive || stalled < grace):
 		default:
 			return state, nil
@@ -132,7 +133,7 @@ func (v *visit) loading(cutoff time.Time) bool {
 		case callKind, codeKind:
 			wait = !staysOpen(r) && (own || (r.began.Before(cutoff) && age < longPatience/2))
 		case frameKind, imageKind, fontKind:
-			wait = r.began.Before(cutoff) && (age < usualPatience || (own && age < longPatience/2))
+			wait = (r.kind == frameKind || v.wantsPictures()) && r.began.Before(cutoff) && (age < usualPatience || (own && age < longPatience/2))
 		case socketKind:
 			wait = r.began.Before(cutoff) && age < grace
 		case otherKind, iconKind, mediaKind:

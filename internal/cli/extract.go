@@ -20,6 +20,7 @@ type extractFlags struct {
 	schema         schemaFlags
 	output         outputFlags
 	source         reweave.SourceOptions
+	rendering      reweave.Source
 	input, recipe  string
 	explain, quiet bool
 }
@@ -54,6 +55,7 @@ Exit codes: 0 validated, 1 failed, 2 bad usage, 3 needs review, 4 blocked.`,
 	cmd.Flags().StringVar(&f.recipe, "recipe", "", "replay this recipe `file`, reweave's or Crawl4AI's, and learn nothing")
 	cmd.Flags().StringVar(&f.input, "input", "", "read more sources from this `file`, one a line")
 	addSourceFlags(cmd, &f.source)
+	a.addBrowserFlags(cmd, &f.rendering)
 	f.output.add(cmd)
 	cmd.Flags().BoolVar(&f.explain, "explain", false, "add each value's place in the page")
 	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "speak only of pages that are not validated")
@@ -143,6 +145,7 @@ func (a *app) deliver(results iter.Seq2[*record.Result, error], out *sink.Writer
 
 // request returns what every source is asked for.
 func (f *extractFlags) request(cmd *cobra.Command) (request reweave.Request, err error) {
+	request.Source = f.rendering
 	request.Explain, request.Options = f.explain, f.source
 	if request.Schema, err = f.schema.schema(cmd); err != nil || f.recipe == "" {
 		return request, err

@@ -20,6 +20,7 @@ import (
 
 // readFlags are the flags of read that are not the engine's.
 type readFlags struct {
+	rendering                      reweave.Source
 	format, input, screenshot, pdf string
 	main, asJSON                   bool
 }
@@ -54,6 +55,7 @@ Exit codes: 0 read, 1 unreadable, 2 bad usage, 4 blocked.`,
 	flags.StringVar(&f.screenshot, "screenshot", "", "also save the whole page as a PNG `file`; needs a browser")
 	flags.StringVar(&f.pdf, "pdf", "", "also print the page to a PDF `file`; needs a browser")
 	a.addReadersFlag(cmd)
+	a.addBrowserFlags(cmd, &f.rendering)
 	a.addFetchFlags(cmd)
 	return cmd
 }
@@ -126,6 +128,7 @@ func (f *readFlags) sources(cmd *cobra.Command, engine *reweave.Engine, places [
 		if sources[i], err = sourceAt(cmd, engine, place); err != nil {
 			return nil, err
 		}
+		sources[i].Driver, sources[i].Render = f.rendering.Driver, f.rendering.Render
 		sources[i].Render.Screenshot, sources[i].Render.PDF = f.screenshot != "", f.pdf != ""
 	}
 	return sources, nil

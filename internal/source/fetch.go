@@ -22,22 +22,17 @@ type visit struct {
 	result *record.Result
 }
 
-// visit fetches a page and, if it arrives, has use read it. use sets the visit's result. It may be called again for
-// another copy of the page, so it changes nothing else that outlasts it.
-func (r *run) visit(ctx context.Context, req page.Request, use func(*visit) error) (*visit, error) {
-	v, err := r.fetch(ctx, req)
-	if err != nil || v.result != nil {
-		return v, err
-	}
-	return v, use(v)
-}
-
 // fetch gets and parses a page. The visit has a result if that did not work.
 func (r *run) fetch(ctx context.Context, req page.Request) (*visit, error) {
-	v := &visit{req: req}
-	var err error
-	if v.page, err = r.Driver.Fetch(ctx, req); err == nil {
-		v.doc, err = r.Parse(ctx, v.page)
+	p, err := r.Driver.Fetch(ctx, req)
+	return r.arrived(ctx, req, p, err)
+}
+
+// arrived makes a visit of what a driver returned.
+func (r *run) arrived(ctx context.Context, req page.Request, p *page.Page, err error) (*visit, error) {
+	v := &visit{req: req, page: p}
+	if err == nil {
+		v.doc, err = r.Parse(ctx, p)
 	}
 	var wall *page.Blocked
 	switch {

@@ -24,6 +24,7 @@ type Reader struct {
 	Parse  func(context.Context, *page.Page) (*tree.Doc, error)
 	// PerHost is how many detail pages to ask for at once. Zero is one.
 	PerHost int
+	Futile  *Futile
 }
 
 // Job is one source to read.
@@ -35,6 +36,8 @@ type Job struct {
 	Explain bool
 	// Extract reads the records of one page.
 	Extract func(context.Context, loop.Job) (*record.Result, error)
+	// Routes, if set, remembers which pages need a browser.
+	Routes Routes
 	// Seen, if set, says whether the records of a listed document with this Digest are stored already.
 	Seen func(ctx context.Context, digest string) (bool, error)
 	// Now settles {year}.

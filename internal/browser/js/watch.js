@@ -67,13 +67,14 @@ async function pulse(patience, newWait) {
   if (newWait) fired.clear();
   const before = changes;
   await new Promise((drawn) => (onFrame(drawn), later(drawn, 200)));
-  await new Promise((idle) => onIdle(idle, { timeout: 200 }));
+  const idle = await new Promise((idle) => onIdle(idle, { timeout: 200 }));
   const body = document.body;
   const elements = document.getElementsByTagName("*").length;
   const refresh = document.querySelector('meta[http-equiv="refresh" i]')?.content ?? "";
   const text = !body ? 0 : elements < 1000 ? body.innerText.trim().length : elements;
   return {
     arriving: document.readyState === "loading" || now() - leftAt < 1000 || (parseFloat(refresh) <= 10 && text < 1000),
+    working: idle.didTimeout,
     busy: changes !== before || document.readyState !== "complete" ||
       [...timers.values()].some((timer) => !fired.has(timer.name) && timer.ms <= patience),
     loading: !body || (text === 0 && shadowHosts(document).length === 0) || saysLoading(),

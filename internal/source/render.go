@@ -1,0 +1,305 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/loop"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/page"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/record"
+)
+
+// Routes keeps what was learned about getting each template's pages.
+type Routes interface {
+	Route(ctx context.Context, to loop.Destination) (*loop.Route, error)
+	Reroute(ctx context.Context, to loop.Destination, ref record.RecipeRef, call *recipe.Call) error
+}
+
+// trip is the getting of one page, by the cheapest way that shows what is sought: the page's own call, plain HTTP,
+// or a browser.
+type trip struct {
+	*run
+	req page.Request
+	use func(*visit) error
+	to  loop.Destination
+	// route is nil for a page of no known template.
+	route *loop.Route
+}
+
+// visit fetches a page and, if it arrives, has use read it. use sets the visit's result. It may be called again for
+// another copy of the page, so it changes nothing else that outlasts it. The last call is for the visit returned.
+func (r *run) visit(ctx context.Context, req page.Request, use func(*visit) error) (*visit, error) {
+	t := &trip{run: r, req: req, use: use}
+	if !t.isAuto() && !page.IsBrowser(req.Driver) || !strings.HasPrefix(req.URL, "http") {
+		return t.plain(ctx)
+	}
+	t.to = loop.Destination{URL: public(req.URL), Source: keyOf(req), Schema: r.Schema, AnyFields: r.Options.HasDetails()}
+	if r.Routes != nil {
+		var err error
+		if t.route, err = r.Routes.Route(ctx, t.to); err != nil {
+			return nil, err
+		}
+	}
+	demanded := !t.isAuto() || req.Render.NeedsBrowser()
+	if !demanded && (t.route == nil || !t.route.Browser) {
+		return t.plainFirst(ctx)
+	}
+
+	due := t.hasCall() && t.route.Call.IsDue(time.Now())
+	if t.hasCall() && !due {
+		if v, err := t.byCall(ctx); v != nil || err != nil {
+			return v, err
+		}
+	}
+	v, err := t.rendered(ctx, true)
+	if !errors.Is(err, page.ErrNoBrowser) {
+		return v, err
+	}
+	if due {
+		if v, callErr := t.byCall(ctx); v != nil || callErr != nil {
+			v.note("the page's own call is due to be compared with the page, but there is " + err.Error())
+			return v, callErr
+		}
+	}
+	if demanded {
+		return nil, err
+	}
+	return t.withoutBrowser(ctx, err)
+}
+
+func (t *trip) isAuto() bool { return t.req.Driver == "" || t.req.Driver == page.Auto }
+
+func (t *trip) plain(ctx context.Context) (*visit, error) {
+	v, err := t.fetch(ctx, t.req)
+	if err != nil || v.result != nil {
+		return v, err
+	}
+	return v, t.use(v)
+}
+
+// plainFirst turns to a browser only for a page that is a shell, or that has scripts and lacks what is sought.
+func (t *trip) plainFirst(ctx context.Context) (*visit, error) {
+	plain, err := t.plain(ctx)
+	if err != nil || plain.result == nil {
+		return plain, err
+	}
+	walled := hasCause(plain.result, page.Shell) || hasCause(plain.result, page.Challenge)
+	if !walled && (!t.mayLackScriptedParts(plain) || t.Futile.isFutile(t.req.URL)) {
+		return plain, nil
+	}
+	rendered, err := t.rendered(ctx, walled)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, page.ErrNoBrowser) && !walled:
+		return plain, nil
+	case errors.Is(err, page.ErrNoBrowser):
+		plain.result.Reason += " (" + err.Error() + ")"
+		return plain, nil
+	case errors.As(err, new(*browserFault)):
+		plain.note(err.Error())
+		return plain, nil
+	case err != nil:
+		return nil, err
+	case walled:
+		return rendered, nil
+	}
+	t.Futile.count(t.req.URL, worth(rendered.result) > worth(plain.result))
+	// A call that was refused may be why neither copy has the records.
+	if worth(rendered.result) >= worth(plain.result) || rendered.page != nil && rendered.page.Missed != nil && len(plain.result.Records) == 0 {
+		return rendered, nil
+	}
+	if rendered.page == nil {
+		plain.note("in a browser: " + rendered.result.Reason)
+		return plain, nil
+	}
+	return plain, t.useAgain(plain)
+}
+
+// useAgain makes an earlier copy the last that use has seen.
+func (t *trip) useAgain(v *visit) error {
+	first := v.result
+	v.result = nil
+	err := t.use(v)
+	v.result = first
+	return err
+}
+
+// withoutBrowser reads a page that is known to need one, in case it no longer does.
+func (t *trip) withoutBrowser(ctx context.Context, cause error) (*visit, error) {
+	v, err := t.plain(ctx)
+	if err != nil || v.result == nil || len(v.result.Records) > 0 || v.result.Status == record.Blocked && !hasCause(v.result, page.Shell) {
+		return v, err
+	}
+	v.result = loop.Blocked(t.to.URL, &page.Blocked{Cause: page.Shell, Detail: fmt.Sprintf("scripts make this page's records (%v)", cause)})
+	return v, nil
+}
+
+// mayLackScriptedParts reports whether a page that arrived may have more in a browser.
+func (t *trip) mayLackScriptedParts(v *visit) bool {
+	if v.doc == nil || v.doc.Kind != tree.HTML || v.result.Status == record.Blocked || !hasScript(v.doc) {
+		return false
+	}
+	if v.result.Status == record.Validated {
+		// "No results" is also what a page says until its script has run, unless the template is known to need none.
+		return len(v.result.Records) == 0 && t.route == nil
+	}
+	return lacksFields(v.result)
+}
+
+// lacksFields reports whether a page arrived, and some field was not found on it.
+func lacksFields(result *record.Result) bool {
+	return result.Status == record.Failed || result.Status == record.NeedsReview && filledFields(result) < max(1, len(result.Fields))
+}
+
+func hasScript(doc *tree.Doc) (found bool) {
+	tree.Walk(doc.Root, func(n *html.Node) bool {
+		found = found || n.DataAtom == atom.Script && !strings.Contains(tree.Attr(n, "type"), "json")
+		return !found
+	})
+	return found
+}
+
+func hasCause(result *record.Result, cause page.Cause) bool {
+	return result.Status == record.Blocked && strings.HasPrefix(result.Reason, string(cause))
+}
+
+// filledFields counts the fields that have a value in some record.
+func filledFields(result *record.Result) (count int) {
+	for _, field := range result.Fields {
+		if slices.ContainsFunc(result.Records, func(r record.Record) bool { return r.Get(field.Name) != nil }) {
+			count++
+		}
+	}
+	return count
+}
+
+// worth orders the results for two copies of a page. A nil one is of a page on the way that had what was sought.
+func worth(result *record.Result) int {
+	const step = 1 << 16
+	switch {
+	case result == nil:
+		return 4 * step
+	case result.Status == record.Blocked:
+		return 0
+	case result.Status == record.Failed:
+		return 1
+	case len(result.Records) == 0:
+		return step
+	case result.Status == record.NeedsReview:
+		return 2*step + filledFields(result)
+	}
+	return 3*step + filledFields(result)
+}
+
+// browserFault is a browser that does not work, which is no reason to lose what plain HTTP gave.
+type browserFault struct{ error }
+
+func (f *browserFault) Unwrap() error { return f.error }
+
+// rendered reads the page in a browser, and notes what that teaches about getting it. With mayWait, a page that
+// shows nothing and has a timer running gets a second, longer look.
+func (t *trip) rendered(ctx context.Context, mayWait bool) (*visit, error) {
+	req := t.req
+	if t.isAuto() {
+		req.Driver = page.Browser
+	}
+	req.Render.Capture = t.Extract != nil
+	v, shown, err := t.renderOnce(ctx, req)
+	if err == nil && mayWait && shown != nil && shown.Pending && !req.Render.Patient && len(req.Render.Steps)+len(req.Body) == 0 &&
+		v.result != nil && (lacksFields(v.result) || hasCause(v.result, page.Shell)) {
+		req.Render.Patient = true
+		v, shown, err = t.renderOnce(ctx, req)
+	}
+	if err != nil || shown == nil || v.result == nil {
+		return v, err
+	}
+	v.result.Notes = append(slices.Clip(v.result.Notes), shown.Notes...)
+	switch missed := shown.Missed; {
+	case missed == nil:
+	case len(v.result.Records) == 0 && (v.result.Status != record.Blocked || hasCause(v.result, page.Shell)):
+		v.result = loop.Blocked(t.to.URL, missed)
+	default:
+		v.note(missed.Detail)
+	}
+	return v, t.remember(ctx, v, shown)
+}
+
+// renderOnce also returns the page as the browser showed it, since the visit's may be one of its calls.
+func (t *trip) renderOnce(ctx context.Context, req page.Request) (*visit, *page.Page, error) {
+	p, err := t.Driver.Fetch(ctx, req)
+	_, blocked := errors.AsType[*page.Blocked](err)
+	switch mismatch, ok := errors.AsType[*page.Mismatch](err); {
+	case ok:
+		return &visit{req: t.req, result: loop.Failed(t.to.URL, mismatch.Error())}, nil, nil
+	case err != nil && !blocked:
+		return nil, nil, &browserFault{err}
+	}
+	v, err := t.arrived(ctx, t.req, p, err)
+	if err != nil || v.result != nil {
+		return v, nil, err
+	}
+	v, err = t.readRendered(ctx, v)
+	return v, p, err
+}
+
+func (v *visit) note(text string) {
+	if v != nil && v.result != nil {
+		v.result.Notes = append(slices.Clip(v.result.Notes), text)
+	}
+}
+
+// Futile remembers the sites on which a browser has shown no more than plain HTTP, so that a thousand pages that
+// lack a field are not all rendered. A nil one remembers nothing.
+type Futile struct {
+	mu    sync.Mutex
+	since time.Time
+	// misses counts the renders in a row that were of no use, by folder.
+	misses map[string]int
+}
+
+const (
+	futileAfter  = 2
+	futileMemory = time.Hour
+)
+
+func folderOf(address string) string {
+	address, _, _ = strings.Cut(public(address), "?")
+	if slash := strings.LastIndexByte(strings.TrimSuffix(address, "/"), '/'); strings.Count(address[:slash+1], "/") > 3 {
+		return address[:slash]
+	}
+	return address // pages at the top of a site have little in common
+}
+
+func (f *Futile) isFutile(address string) bool {
+	if f == nil {
+		return false
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return time.Since(f.since) < futileMemory && f.misses[folderOf(address)] >= futileAfter
+}
+
+func (f *Futile) count(address string, helped bool) {
+	if f == nil {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if time.Since(f.since) >= futileMemory {
+		f.since, f.misses = time.Now(), map[string]int{}
+	}
+	if f.misses[folderOf(address)]++; helped {
+		delete(f.misses, folderOf(address))
+	}
+}
