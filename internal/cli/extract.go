@@ -114,6 +114,7 @@ func (a *app) extract(cmd *cobra.Command, args []string, engine *reweave.Engine,
 // deliver writes results as they come. What was read before an error or an interrupt is kept.
 func (a *app) deliver(results iter.Seq2[*record.Result, error], out *sink.Writer, report *report, output *outputFlags) error {
 	var stopped error
+	sharesScreen := !output.toFile() && isTerminal(os.Stdout)
 	for result, err := range results {
 		if errors.Is(err, reweave.ErrInvalid) && report.total > 1 {
 			report.skip(err)
@@ -125,15 +126,21 @@ func (a *app) deliver(results iter.Seq2[*record.Result, error], out *sink.Writer
 		}
 		a.exitWith(codeOf(result.Status))
 		report.page(result)
-		if err := report.aside(func() error { return out.Write(result) }); err != nil {
+		if sharesScreen {
+			err = report.aside(func() error { return out.Write(result) })
+		} else {
+			err = out.Write(result)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	report.stop()
-	if output.toFile() && out.Count() == 0 && report.statuses[record.Validated] == 0 && report.format != sink.JSON || report.done == 0 {
-		if output.toFile() && report.done > 0 {
-			say(report.out, "%s was not written: no page was validated", output.path)
-		}
+	if report.done == 0 {
+		return stopped
+	}
+	if output.toFile() && out.Count() == 0 && report.statuses[record.Validated] == 0 && report.format != sink.JSON {
+		say(report.out, "%s was not written: no page was validated", output.path)
 		return stopped
 	}
 	if err := out.Close(); err != nil {

@@ -10,8 +10,9 @@ import (
 
 // progress keeps a bar on a terminal's last line. Anywhere else it only counts.
 type progress struct {
-	out     io.Writer
-	started time.Time
+	// out takes the bar away before it writes to screen.
+	out, screen io.Writer
+	started     time.Time
 	// total is how many pages there are, and done how many have had their step.
 	total, done int
 
@@ -24,7 +25,8 @@ type progress struct {
 const redrawEvery = 250 * time.Millisecond
 
 func startProgress(out io.Writer, total int, visible bool) *progress {
-	p := &progress{out: out, total: total, started: time.Now()}
+	p := &progress{screen: out, total: total, started: time.Now()}
+	p.out = aboveBar{p}
 	if visible {
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -35,14 +37,27 @@ func startProgress(out io.Writer, total int, visible bool) *progress {
 
 // step counts a page, and lets tell print about it.
 func (p *progress) step(tell func()) {
-	_ = p.aside(func() error { p.done++; tell(); return nil })
+	p.mu.Lock()
+	p.done++
+	p.mu.Unlock()
+	tell()
+}
+
+type aboveBar struct{ bar *progress }
+
+func (w aboveBar) Write(text []byte) (n int, err error) {
+	err = w.bar.aside(func() error { n, err = w.bar.screen.Write(text); return err })
+	return n, err
 }
 
 // aside takes the bar away while write prints.
 func (p *progress) aside(write func() error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.erase()
+	if p.drawn {
+		p.erase()
+		defer p.show()
+	}
 	return write()
 }
 
@@ -55,7 +70,7 @@ func (p *progress) stop() {
 
 func (p *progress) erase() {
 	if p.drawn {
-		_, _ = io.WriteString(p.out, "\r\x1b[K")
+		_, _ = io.WriteString(p.screen, "\r\x1b[K")
 		p.drawn = false
 	}
 }
@@ -66,13 +81,17 @@ func (p *progress) draw() {
 	if p.stopped {
 		return
 	}
+	p.show()
+	p.ticker.Reset(redrawEvery)
+}
+
+func (p *progress) show() {
 	line := []rune(p.line(time.Since(p.started)))
-	if width := widthOf(p.out); width > 0 {
+	if width := widthOf(p.screen); width > 0 {
 		line = line[:min(len(line), width-1)] // a line that wraps cannot be erased
 	}
-	_, _ = io.WriteString(p.out, "\r\x1b[K"+string(line))
+	_, _ = io.WriteString(p.screen, "\r\x1b[K"+string(line))
 	p.drawn = true
-	p.ticker.Reset(redrawEvery)
 }
 
 func (p *progress) line(elapsed time.Duration) string {
