@@ -35,6 +35,10 @@ type Result struct {
 	Records    []Record   `json:"records"`
 	Problems   []Problem  `json:"problems"`
 	ModelCalls int        `json:"model_calls"`
+	// ModelTokens is what those calls used, as the provider counted it.
+	ModelTokens Tokens `json:"model_tokens,omitzero"`
+	// Enrichment has a model's notes on the page, when they were asked for. Nothing verifies them.
+	Enrichment map[string]string `json:"enrichment_notes,omitempty"`
 	// Doubts are the parts of Reason, each with what would settle it.
 	Doubts []Doubt `json:"doubts,omitempty"`
 	// Notes are worth knowing and change nothing, such as a new column on the page.
@@ -44,6 +48,15 @@ type Result struct {
 	// Fields are the records' fields: the caller's, or the discovered ones.
 	Fields []schema.Field `json:"-"`
 }
+
+// Tokens counts what was sent to a model, and what it answered.
+type Tokens struct {
+	Input  int `json:"input"`
+	Output int `json:"output"`
+}
+
+// Add counts more tokens.
+func (t *Tokens) Add(more Tokens) { t.Input, t.Output = t.Input+more.Input, t.Output+more.Output }
 
 // RecipeRef names the recipe version that read a page.
 type RecipeRef struct {

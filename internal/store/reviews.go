@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/reweave/reweave/record"
+	"github.com/reweave/reweave/schema"
 )
 
 // ReviewState says whether a review still waits for a person.
@@ -36,7 +37,13 @@ type ReviewDetails struct {
 	Page   PageRef        `json:"page"`
 	// Source is what the page's history is kept under.
 	Source string `json:"source,omitempty"`
+	// Reading and Fields are what a model read in a document, where no recipe was used.
+	Reading []record.Record `json:"reading,omitempty"`
+	Fields  []schema.Field  `json:"fields,omitempty"`
 }
+
+// IsOfReading reports whether the review is of a model's reading, and so has no recipe.
+func (r *Review) IsOfReading() bool { return r.Recipe.ID == "" }
 
 // AddReview opens a review and sets its id, unless the same doubt is open already or was rejected.
 func (t *Tx) AddReview(ctx context.Context, r *Review) error {
@@ -76,7 +83,10 @@ func (s *Store) Review(ctx context.Context, id string) (*Review, error) {
 func (s *Store) reviewsWhere(ctx context.Context, condition string, args ...any) ([]*Review, error) {
 	return collect(ctx, s.db, func(r *Review) []any {
 		return []any{&r.ID, &r.Recipe.ID, &r.Recipe.Version, &r.Key, &r.State, asJSON{&r.ReviewDetails}, asTime{&r.CreatedAt}}
-	}, `SELECT id, recipe_id, version, doubt_key, state, details, created_at FROM reviews
+	}, `SELECT * FROM (
+			SELECT id, recipe_id, version, doubt_key, state, details, created_at FROM reviews
+			UNION ALL SELECT id, '', 0, doubt_key, state, details, created_at FROM reading_reviews
+		) AS both_kinds
 		WHERE `+condition+` ORDER BY created_at, id`, args...)
 }
 
