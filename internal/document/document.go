@@ -51,6 +51,7 @@ func (p *Parser) Parse(ctx context.Context, source *page.Page) (*tree.Doc, error
 	if err != nil {
 		return nil, err
 	}
+	doc.URL = source.FinalURL
 	if doc.Base == nil {
 		doc.Base, _ = url.Parse(source.FinalURL) // without a base, links stay as they are
 	}

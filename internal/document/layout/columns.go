@@ -185,8 +185,11 @@ func (g *grid) adopt(header, body []line) {
 	g.fill(body)
 	if g.headed {
 		labels := slices.MaxFunc(header, func(a, b line) int { return cmp.Compare(len(a.phrases), len(b.phrases)) })
-		g.partUnderLabels(labels, body)
+		g.partUnder(spansOf(labels), body)
 		g.addEmptyColumns(header, labels)
+		g.fill(body)
+	} else if len(g.earlier) > len(g.columns) {
+		g.partUnder(g.earlier, body)
 		g.fill(body)
 	}
 	// Values that are aligned in different ways make two columns of one.
@@ -209,10 +212,10 @@ func (g *grid) labelled(header []line, column int) bool {
 	})
 }
 
-// partUnderLabels parts a column that has two labels, where no word of the body crosses between them.
-func (g *grid) partUnderLabels(labels line, body []line) {
-	for i := 1; i < len(labels.phrases); i++ {
-		a, b := labels.phrases[i-1], labels.phrases[i]
+// partUnder parts a column that stands under two labels, or two earlier columns, where no word crosses between them.
+func (g *grid) partUnder(labels []span, body []line) {
+	for i := 1; i < len(labels); i++ {
+		a, b := phrase{left: labels[i-1].left, right: labels[i-1].right}, phrase{left: labels[i].left, right: labels[i].right}
 		c := slices.IndexFunc(g.columns, func(s span) bool { return s.touches(a) && s.touches(b) })
 		if c < 0 {
 			continue
@@ -228,7 +231,7 @@ func (g *grid) partUnderLabels(labels line, body []line) {
 			}
 		}
 		parts := columnsOf(words)
-		if at := slices.IndexFunc(parts, func(s span) bool { return s.right > b.left && s.left > a.right-a.size() }); at > 0 {
+		if at := slices.IndexFunc(parts, func(s span) bool { return s.right > b.left && s.left > a.right-body[0].size }); at > 0 {
 			g.columns = slices.Replace(g.columns, c, c+1, span{g.columns[c].left, parts[at-1].right}, span{parts[at].left, g.columns[c].right})
 		}
 	}
@@ -250,7 +253,7 @@ func (g *grid) addEmptyColumns(header []line, labels line) {
 			})
 		}
 		switch {
-		case !claimed(c - 1):
+		case !claimed(c-1) || c > 0 && g.walls != nil && slot(g.walls, p.centre()) == slot(g.walls, g.columns[c-1].centre()):
 			g.columns[c-1].right = p.right
 		case !claimed(c):
 			g.columns[c].left = p.left

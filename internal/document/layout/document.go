@@ -149,10 +149,13 @@ type writer struct {
 
 func (w *writer) page(s *Sheet) {
 	w.dropFooter(s)
+	if w.open != nil {
+		s.earlier = w.open.columns
+	}
 	var prose []line
 	settle := func() {
 		for _, t := range textsOf(prose, w.bodySize, s.number) {
-			if key := maskDigits(t.words); w.recurring[s.marginLine(t.first)] < 2 || !w.written[key] {
+			if key := cmp.Or(maskDigits(t.words), t.words); w.recurring[s.marginLine(t.first)] < 2 || !w.written[key] {
 				w.waiting, w.written[key] = append(w.waiting, t), true
 			}
 		}
@@ -167,7 +170,7 @@ func (w *writer) page(s *Sheet) {
 			continue
 		}
 		p.table.locate(s)
-		if p.table.slight && (w.open == nil || w.openPage != s.number-1) {
+		if p.table.slight && (w.open == nil || w.openPage != s.number-1 || w.recurring[s.marginLine(p.lines[0])] > 1) {
 			prose = append(prose, p.lines...)
 			continue
 		}
@@ -271,7 +274,7 @@ func (s *Sheet) marginLine(l line) marginLine {
 	if l.base > 0.22*s.height && l.base < 0.86*s.height {
 		return marginLine{}
 	}
-	return marginLine{maskDigits(l.text()), int(l.base / 4)}
+	return marginLine{cmp.Or(maskDigits(l.text()), l.text()), int(l.base / 4)}
 }
 
 func maskDigits(text string) string {
@@ -320,7 +323,7 @@ func (w *writer) dropFooter(s *Sheet) {
 func isPageNumber(text string, number int) bool {
 	switch maskDigits(text) {
 	case "":
-		return len(text) <= 9 && strings.ContainsAny(text, "0123456789") && (len(text) <= 3 || strings.Contains(text, fmt.Sprint(number)))
+		return len(text) <= 9 && strings.ContainsAny(text, "0123456789") && (len(tree.Fold(text)) <= 3 || slices.Contains(strings.FieldsFunc(text, unicode.IsPunct), fmt.Sprint(number)))
 	case "page", "pageof", "of", "seite", "seitevon", "página", "páginade", "pagina", "paginadi", "pagesur":
 		return strings.ContainsAny(text, "0123456789")
 	}

@@ -134,7 +134,11 @@ func (g *grid) beginsHeader(l line, header []line) bool {
 	if first == 0 && !l.split() && (l.bold() != top.bold() || pitch > 1.3*l.size && !boxed) {
 		return false
 	}
-	return boxed || pitch < 1.6*l.size && (stacked > 0 || l.split()) || l.split() && first > 0 && pitch < 2.2*l.size
+	leading := 1.5 * l.size
+	if len(header) > 1 && header[1].base-top.base > 0.9*l.size {
+		leading = min(leading, 1.15*(header[1].base-top.base))
+	}
+	return boxed || pitch < leading && (stacked > 0 || l.split()) || l.split() && first > 0 && pitch < 2.2*l.size
 }
 
 // groups reports whether a lone phrase is centred on the columns after the first, and not on the table as a title is.

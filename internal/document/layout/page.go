@@ -52,7 +52,7 @@ type Glyph struct {
 	Bold              bool
 	// Turned says that it runs up or down the page. Base is then where its middle is.
 	Turned bool
-	// Unsure says that OCR may have misread it.
+	// Unsure says that OCR may have misread it, or that its font does not say what it is.
 	Unsure bool
 }
 

@@ -18,6 +18,8 @@ type piece struct {
 type marks struct {
 	across, down []rule
 	edges        []rule // where the background changes
+	// earlier are the columns of an open table on the page before, which may go on here.
+	earlier []span
 }
 
 // piecesOf finds the open tables among some lines.
@@ -109,14 +111,14 @@ func grow(lines []line, seed int) (start, end int) {
 		for i := seed + step; i >= 0 && i < len(lines) && strays <= mostStrays && lone <= mostLone; i += step {
 			l := lines[i]
 			gap := math.Abs(l.base - lines[i-step].base)
-			if gap > farGap*max(l.size, lines[seed].size) && (!l.split() || aligned(l, lines[seed]) < len(lines[seed].phrases)) || outline.IsCaption(l.text()) && len(l.phrases) < 3 {
+			if gap > farGap*max(l.size, lines[seed].size) && (!l.split() || aligned(l, lines[seed]) < len(lines[seed].phrases)) || len(l.phrases) < 3 && outline.IsCaption(l.text()) {
 				break
 			}
 			fitting := count(l.phrases, func(p phrase) bool { return count(columns, func(s span) bool { return s.touches(p) }) == 1 })
 			switch crossing := bridges(l, columns); {
 			case !l.split() && !crossing:
 				lone++
-			case crossing && (fitting < 2 || 2*fitting < len(columns)), strays > 0 && aligned(l, lines[last])+aligned(l, lines[seed]) < 3:
+			case crossing && (fitting < 2 || 2*fitting < len(columns)), (strays > 0 || gap > 1.9*l.size) && l.split() && 3*max(aligned(l, lines[last]), aligned(l, lines[seed])) < 2*len(l.phrases) && (strays > 0 || crossing || fitting < len(l.phrases)):
 				strays++
 			default:
 				last, strays, lone = i, 0, 0
@@ -161,9 +163,7 @@ func (m *marks) openTable(lines []line, start, end int, walls []float64) (t *tab
 		return nil, 0, 0
 	}
 	t = &table{cuts: g.cuts(), box: Box{g.left(), lines[from].base - lines[from].size, g.right(), lines[to-1].base}}
-	for _, column := range g.columns {
-		t.centres = append(t.centres, column.centre())
-	}
+	t.columns = g.columns
 	t.rows = append(g.headerRows(lines[from:body]), g.records(t)...)
 	split := count(lines[from:to], line.split)
 	t.slight = split < 2 || split == 2 && (from == body || len(g.columns) < 3) && walls == nil
@@ -190,7 +190,7 @@ func (g *grid) isProse() bool {
 	if len(g.columns) < 2 {
 		return true
 	}
-	split, labelled, listed, lined := 0, 0, 0, 0
+	var split, labelled, listed, lined, running int
 	var last line
 	for _, l := range g.lines {
 		if !l.split() {
@@ -206,7 +206,11 @@ func (g *grid) isProse() bool {
 		if last.phrases == nil || aligned(l.line, last) >= 2 || holdsValue(l.phrases[len(l.phrases)-1:]) {
 			lined++
 		}
+		if 2*count(l.phrases, func(p phrase) bool { return len(p.words) > 4 && startsLower(p) }) >= len(l.phrases) {
+			running++
+		}
 		last = l.line
 	}
-	return 2*labelled > split || !g.headed && 2*listed > split || 2*lined <= split
+	return !g.hasValues() && 3*running > split && count(g.lines, func(l gridLine) bool { return len(l.phrases[0].words) > 3 }) > len(g.lines)/2 ||
+		2*labelled > split || !g.headed && 2*listed > split || 2*lined <= split
 }

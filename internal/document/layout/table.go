@@ -14,8 +14,8 @@ type table struct {
 	rows []outline.Row
 	// cuts are the borders of the columns, the outer two included.
 	cuts []float64
-	// centres are the middles of the text in the columns of a table with no frame.
-	centres []float64
+	// columns are where the text stands in a table with no frame.
+	columns []span
 	box     Box
 	framed  bool
 	// slight says that it has too few lines to be a table, unless it continues one.
@@ -35,7 +35,7 @@ func (t *table) doubtf(format string, args ...any) {
 func (t *table) doubtUnsure(phrases []phrase) {
 	for _, p := range phrases {
 		if slices.ContainsFunc(p.words, func(w word) bool { return w.Unsure }) {
-			t.doubtf("OCR is unsure of %.40q", p.text())
+			t.doubtf("the characters of %.40q may be misread", p.text())
 		}
 	}
 }
@@ -73,7 +73,7 @@ func (t *table) anchorOf(column int) float64 {
 	if t.framed {
 		return min(t.cuts[column]+2*snap, (t.cuts[column]+t.cuts[column+1])/2)
 	}
-	return t.centres[column]
+	return t.columns[column].centre()
 }
 
 func moved(rows []outline.Row, places []int, width int) []outline.Row {

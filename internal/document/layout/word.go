@@ -188,6 +188,27 @@ func linesOf(runs []phrase) []line {
 		}
 		lines, runs = append(lines, l), runs[n:]
 	}
+	return lowerMarks(lines)
+}
+
+// lowerMarks puts raised marks, which were drawn apart from their text and so make a line of their own, back in their place.
+func lowerMarks(lines []line) []line {
+	for i := len(lines) - 2; i >= 0; i-- {
+		marks, l := lines[i], &lines[i+1]
+		if marks.size > 0.85*l.size || l.base-marks.base > 0.65*l.size || slices.ContainsFunc(marks.phrases, func(p phrase) bool { return len(p.text()) > 4 }) {
+			continue
+		}
+		for _, mark := range marks.phrases {
+			p := &l.phrases[max(0, count(l.phrases, func(p phrase) bool { return p.left < mark.left })-1)]
+			p.words = slices.Clone(p.words)
+			if w := count(p.words, func(w word) bool { return w.Left < mark.left }) - 1; w >= 0 {
+				p.words[w].Text += superscript(mark.text())
+			} else {
+				p.words[0].Text = superscript(mark.text()) + p.words[0].Text
+			}
+		}
+		lines = slices.Delete(lines, i, i+1)
+	}
 	return lines
 }
 

@@ -73,7 +73,11 @@ type ledger struct {
 // findTotals marks the total rows, and doubts the table where one disagrees with its records.
 func (t *table) findTotals(body Profile) {
 	var books *ledger
-	doubted := false
+	type suspect struct {
+		row      *Row
+		mismatch string
+	}
+	var suspects []suspect
 	labelled := t.usuallyFilled(body)
 	for i := range t.rows {
 		row := &t.rows[i]
@@ -93,16 +97,24 @@ func (t *table) findTotals(body Profile) {
 		agreeing, mismatch := books.check(row)
 		switch {
 		case alone && words <= max(1, labelled/2) && (last || !t.isCategory(row)),
-			mentioned && (agreeing > 1 || agreeing > 0 && 2*agreeing >= values || sparse && words == 1 && labelled > 1),
+			mentioned && (agreeing > 1 || agreeing > 0 && (books.records > 2 || 2*agreeing >= values) || row.bold() && !t.rows[i-1].bold() || sparse && words == 1 && labelled > 1),
 			mentioned && last && (agreeing > 0 || row.bold() || labelled <= 1 && books.exceeded(row)),
 			!mentioned && words == 0 && labelled > 0 && (agreeing > 0 || last && books.exceeded(row)) && values == row.Filled(),
 			!mentioned && agreeing >= 2 && mismatch == "" && books.records > 3 && books.exceeded(row):
 			row.kind = totalRow
-			if mismatch != "" && !doubted {
-				t.doubt, doubted = joinDoubts(t.doubt, mismatch+placeOf(row)), true
+			if mismatch != "" {
+				suspects = append(suspects, suspect{row, mismatch})
 			}
 			clear(books.run)
 			clear(books.section)
+		}
+	}
+	// A grand total may be printed before its last records, as on every page.
+	for _, s := range suspects {
+		books.countUpTo(t.rows, len(t.rows))
+		if agreeing, mismatch := books.check(s.row); agreeing == 0 || mismatch != "" {
+			t.doubt = joinDoubts(t.doubt, s.mismatch+placeOf(s.row))
+			return
 		}
 	}
 }

@@ -1,13 +1,7 @@
 package pdf
 
 import (
-	"errors"
 	"math"
-
-	"github.com/klippa-app/go-pdfium/enums"
-	"github.com/klippa-app/go-pdfium/references"
-	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/structs"
 
 	"github.com/reweave/reweave/internal/document/layout"
 )
@@ -27,114 +21,80 @@ type art struct {
 	shades      []layout.Shade
 	pictureArea float64
 	curves      int
-	segments    int
+	segments    uint64
 	// hiddenText says that the first text is invisible, as that laid over a scan is.
 	hiddenText, seenText bool
 }
 
-func (f *file) readArt(index int, v view) (*art, error) {
+// PDFium's numbers for the kinds of object and of segment.
+const (
+	textObject, pathObject, imageObject, formObject = 1, 2, 3, 5
+	curveSegment, moveSegment                       = 1, 2
+)
+
+func (f *file) readArt(page uint64, v view) *art {
 	a := &art{file: f}
-	counted, err := f.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: f.page(index)})
-	if err != nil {
-		return nil, err
+	for i := range f.count("FPDFPage_CountObjects", page) {
+		a.add(f.handle("FPDFPage_GetObject", page, i), v.toPage, 0)
 	}
-	for i := range counted.Count {
-		object, err := f.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: f.page(index), Index: i})
-		if err == nil {
-			err = a.add(object.PageObject, v.toPage, 0)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return a, nil
+	return a
 }
 
-func (a *art) add(object references.FPDF_PAGEOBJECT, toPage matrix, depth int) error {
-	kind, err := a.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object})
-	if err != nil {
-		return err
-	}
-	switch {
-	case kind.Type == enums.FPDF_PAGEOBJ_TEXT && !a.seenText:
-		mode, err := a.FPDFTextObj_GetTextRenderMode(&requests.FPDFTextObj_GetTextRenderMode{PageObject: object})
-		a.seenText, a.hiddenText = true, err == nil && mode.TextRenderMode == enums.FPDF_TEXTRENDERMODE_INVISIBLE
-	case kind.Type == enums.FPDF_PAGEOBJ_PATH:
-		return a.addPath(object, toPage)
-	case kind.Type == enums.FPDF_PAGEOBJ_IMAGE:
-		box, err := a.bounds(object, toPage)
+func (a *art) add(object uint64, toPage matrix, depth int) {
+	switch kind := a.int("FPDFPageObj_GetType", object); {
+	case kind == textObject && !a.seenText:
+		const invisible = 3
+		a.seenText, a.hiddenText = true, a.int("FPDFTextObj_GetTextRenderMode", object) == invisible
+	case kind == pathObject:
+		a.addPath(object, toPage)
+	case kind == imageObject:
+		box := a.bounds(object, toPage)
 		if isRule(box) {
 			a.rules = append(a.rules, box)
 		}
 		a.pictureArea += (box.Right - box.Left) * (box.Bottom - box.Top)
-		return err
-	case kind.Type == enums.FPDF_PAGEOBJ_FORM && depth < maxFormDepth:
-		return a.addForm(object, toPage, depth)
-	}
-	return nil
-}
-
-func (a *art) addForm(form references.FPDF_PAGEOBJECT, toPage matrix, depth int) error {
-	own, matrixErr := a.FPDFPageObj_GetMatrix(&requests.FPDFPageObj_GetMatrix{PageObject: form})
-	counted, err := a.FPDFFormObj_CountObjects(&requests.FPDFFormObj_CountObjects{PageObject: form})
-	if err = errors.Join(matrixErr, err); err != nil {
-		return err
-	}
-	for i := range uint64(max(counted.Count, 0)) {
-		object, err := a.FPDFFormObj_GetObject(&requests.FPDFFormObj_GetObject{PageObject: form, Index: i})
-		if err == nil {
-			err = a.add(object.PageObject, matrixOf(own.Matrix).then(toPage), depth+1)
-		}
-		if err != nil {
-			return err
+	case kind == formObject && depth < maxFormDepth:
+		toPage = a.matrixOf(object).then(toPage)
+		for i := range a.count("FPDFFormObj_CountObjects", object) {
+			a.add(a.handle("FPDFFormObj_GetObject", object, i), toPage, depth+1)
 		}
 	}
-	return nil
 }
 
-func (a *art) bounds(object references.FPDF_PAGEOBJECT, toPage matrix) (layout.Box, error) {
-	b, err := a.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object})
-	if err != nil {
-		return layout.Box{}, err
-	}
-	return toPage.box(structs.FPDF_FS_RECTF{Left: b.Left, Top: b.Top, Right: b.Right, Bottom: b.Bottom}), nil
+func (a *art) matrixOf(object uint64) matrix {
+	a.call("FPDFPageObj_GetMatrix", object, a.scratch)
+	return a.matrix()
+}
+
+func (a *art) bounds(object uint64, toPage matrix) layout.Box {
+	a.call("FPDFPageObj_GetBounds", object, a.slot(0), a.slot(3), a.slot(2), a.slot(1))
+	return toPage.box(a.rectangle())
 }
 
 func isRule(b layout.Box) bool { return min(b.Right-b.Left, b.Bottom-b.Top) <= thickestRule }
 
-func (a *art) addPath(path references.FPDF_PAGEOBJECT, toPage matrix) error {
-	box, err := a.bounds(path, toPage)
-	if err != nil {
-		return err
+func (a *art) addPath(path uint64, toPage matrix) {
+	fill := layout.Shade{Box: a.bounds(path, toPage)}
+	if isRule(fill.Box) { // as most are, and then the points need not be fetched
+		a.rules = append(a.rules, fill.Box)
+		return
 	}
-	if isRule(box) { // as most are, and then the points need not be fetched
-		a.rules = append(a.rules, box)
-		return nil
+	a.call("FPDFPath_GetDrawMode", path, a.slot(0), a.slot(1))
+	filled, stroked := a.word(0) != 0, a.word(1) != 0
+	// A pattern has no one colour, and is left out.
+	if filled = filled && a.int("FPDFPageObj_GetFillColor", path, a.slot(0), a.slot(1), a.slot(2), a.slot(3)) == 1 && a.word(3) > 0; filled {
+		fill.Colour = a.word(0)<<16 | a.word(1)<<8 | a.word(2)
 	}
-	mode, modeErr := a.FPDFPath_GetDrawMode(&requests.FPDFPath_GetDrawMode{PageObject: path})
-	counted, err := a.FPDFPath_CountSegments(&requests.FPDFPath_CountSegments{PageObject: path})
-	if err = errors.Join(modeErr, err); err != nil {
-		return err
-	}
-	fill := layout.Shade{Box: box}
-	filled := mode.FillMode != enums.FPDF_FILLMODE_NONE
-	if filled {
-		// A pattern has no one colour, and is left out.
-		colour, err := a.FPDFPageObj_GetFillColor(&requests.FPDFPageObj_GetFillColor{PageObject: path})
-		if filled = err == nil && colour.FillColor.A > 0; filled {
-			fill.Colour = uint32(colour.FillColor.R&0xFF<<16 | colour.FillColor.G&0xFF<<8 | colour.FillColor.B&0xFF)
-		}
-	}
-	if filled && !mode.Stroke && counted.Count <= 5 {
+	segments := a.count("FPDFPath_CountSegments", path)
+	if filled && !stroked && segments <= 5 {
 		a.shades = append(a.shades, fill)
-		return nil
+		return
 	}
-	if a.segments += counted.Count; a.segments > mostSegments {
-		return nil
+	if a.segments += segments; a.segments > mostSegments {
+		return
 	}
-	figures, err := a.figuresOf(path, counted.Count, toPage)
-	for _, figure := range figures {
-		if mode.Stroke {
+	for _, figure := range a.figuresOf(path, segments, toPage) {
+		if stroked {
 			a.stroke(figure)
 		}
 		if fill.Box = figure.box(); filled && isRule(fill.Box) {
@@ -143,7 +103,6 @@ func (a *art) addPath(path references.FPDF_PAGEOBJECT, toPage matrix) error {
 			a.shades = append(a.shades, fill)
 		}
 	}
-	return err
 }
 
 // figure is the points of one unbroken stroke.
@@ -163,35 +122,25 @@ func (f figure) box() layout.Box {
 }
 
 // figuresOf returns a path's strokes. PDFium ends a closed one on its first point.
-func (a *art) figuresOf(path references.FPDF_PAGEOBJECT, segments int, toPage matrix) ([]figure, error) {
-	own, err := a.FPDFPageObj_GetMatrix(&requests.FPDFPageObj_GetMatrix{PageObject: path})
-	if err != nil {
-		return nil, err
-	}
-	toPage = matrixOf(own.Matrix).then(toPage)
+func (a *art) figuresOf(path, segments uint64, toPage matrix) []figure {
+	toPage = a.matrixOf(path).then(toPage)
 	var figures []figure
 	curved := false
 	for i := range segments {
-		segment, err := a.FPDFPath_GetPathSegment(&requests.FPDFPath_GetPathSegment{PageObject: path, Index: i})
-		if err != nil {
-			return nil, err
-		}
-		kind, kindErr := a.FPDFPathSegment_GetType(&requests.FPDFPathSegment_GetType{PathSegment: segment.PathSegment})
-		at, err := a.FPDFPathSegment_GetPoint(&requests.FPDFPathSegment_GetPoint{PathSegment: segment.PathSegment})
-		if err = errors.Join(kindErr, err); err != nil {
-			return nil, err
-		}
-		if kind.Type == enums.FPDF_SEGMENT_MOVETO || i == 0 {
+		segment := a.handle("FPDFPath_GetPathSegment", path, i)
+		kind := a.int("FPDFPathSegment_GetType", segment)
+		if kind == moveSegment || i == 0 {
 			figures = append(figures, nil)
 		}
-		p := point{curved: kind.Type == enums.FPDF_SEGMENT_BEZIERTO}
-		p.x, p.y = toPage.apply(float64(at.X), float64(at.Y))
+		a.call("FPDFPathSegment_GetPoint", segment, a.slot(0), a.slot(1))
+		p := point{curved: kind == curveSegment}
+		p.x, p.y = toPage.apply(a.float(0), a.float(1))
 		figures[len(figures)-1], curved = append(figures[len(figures)-1], p), curved || p.curved
 	}
 	if curved {
 		a.curves++
 	}
-	return figures, nil
+	return figures
 }
 
 func (a *art) stroke(f figure) {

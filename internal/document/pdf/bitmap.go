@@ -9,7 +9,7 @@ import (
 	"github.com/reweave/reweave/internal/document/layout"
 )
 
-// bitmap is a scanned page in shades of grey, row by row.
+// bitmap is a drawn page, row by row. Its methods take it to be in shades of grey.
 type bitmap struct {
 	pixels        []byte
 	width, height int
@@ -20,15 +20,6 @@ const (
 	paper   = 0xFF
 	inkiest = 150 // the lightest grey that counts as ink
 )
-
-func bitmapOf(picture *image.Gray, dpi int) *bitmap {
-	b := &bitmap{width: picture.Rect.Dx(), height: picture.Rect.Dy(), dpi: dpi}
-	b.pixels = make([]byte, 0, b.width*b.height)
-	for y := range b.height {
-		b.pixels = append(b.pixels, picture.Pix[y*picture.Stride:][:b.width]...)
-	}
-	return b
-}
 
 // pgm encodes the bitmap in the simplest format that tesseract reads.
 func (b *bitmap) pgm() []byte {

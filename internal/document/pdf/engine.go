@@ -3,6 +3,7 @@
 package pdf
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +14,6 @@ import (
 	"sync"
 
 	"github.com/klippa-app/go-pdfium"
-	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
-	"github.com/klippa-app/go-pdfium/references"
-	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -79,14 +77,14 @@ func (e *Engine) Close() error {
 
 // file is a PDF that is open in one instance of PDFium.
 type file struct {
-	pdfium.Pdfium
-	document references.FPDF_DOCUMENT
+	*caller
+	document uint64
 	pages    int
 }
 
 var errDamaged = errors.New("the PDF is damaged or cut short")
 
-// with opens a PDF in a fresh instance, which is stopped when use returns or the context ends.
+// with opens a PDF in a fresh instance, which stops when use returns or the context ends.
 func (e *Engine) with(ctx context.Context, body []byte, maxPages int, use func(*file) error) error {
 	pool, err := e.start()
 	if err != nil {
@@ -94,36 +92,49 @@ func (e *Engine) with(ctx context.Context, body []byte, maxPages int, use func(*
 	}
 	instance, err := pool.GetInstanceWithContext(ctx)
 	if err != nil {
-		return errors.Join(context.Cause(ctx), fmt.Errorf("start the PDF engine: %w", err))
+		return cmp.Or(context.Cause(ctx), fmt.Errorf("start the PDF engine: %w", err))
 	}
-	stop := context.AfterFunc(ctx, func() { _ = instance.Kill() }) // the context's error is the one to report
-	err = open(instance, body, maxPages, use)
-	if !stop() {
-		return context.Cause(ctx)
+	defer instance.Kill() //nolint:errcheck // dropping the instance frees all that it holds, and the result stands either way
+	f := &file{caller: newCaller(ctx, instance)}
+	if err = f.open(body, maxPages); err == nil {
+		err = use(f)
 	}
-	_ = instance.Kill() // dropping the instance frees all that it holds, and the result stands either way
-	return err
+	return cmp.Or(context.Cause(ctx), err)
 }
 
-func open(instance pdfium.Pdfium, body []byte, maxPages int, use func(*file) error) error {
-	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &body})
-	switch {
-	case errors.Is(err, pdfiumerrors.ErrPassword) || errors.Is(err, pdfiumerrors.ErrSecurity):
-		return errors.New("the PDF is encrypted; save a copy without its password")
-	case err != nil:
+func (f *file) open(body []byte, maxPages int) error {
+	const wrongPassword, unknownEncryption = 4, 5
+	address := f.allocate(len(body))
+	copy(f.bytes(address, len(body)), body)
+	if f.document = f.handle("FPDF_LoadMemDocument", address, uint64(len(body)), 0); f.document == 0 {
+		if cause := f.int("FPDF_GetLastError"); cause == wrongPassword || cause == unknownEncryption {
+			return errors.New("the PDF is encrypted; save a copy without its password")
+		}
 		return errDamaged
 	}
-	count, err := instance.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
-	switch {
-	case err != nil || count.PageCount < 1:
+	switch f.pages = f.int("FPDF_GetPageCount", f.document); {
+	case f.pages < 1:
 		return errDamaged
-	case count.PageCount > maxPages:
-		return &page.Blocked{Cause: page.TooLarge, Detail: fmt.Sprintf("the PDF has %d pages, over the limit of %d; raise --max-pdf-pages", count.PageCount, maxPages)}
+	case f.pages > maxPages:
+		return &page.Blocked{Cause: page.TooLarge, Detail: fmt.Sprintf("the PDF has %d pages, over the limit of %d; raise --max-pdf-pages", f.pages, maxPages)}
 	}
-	return use(&file{instance, opened.Document, count.PageCount})
+	return nil
 }
 
-// page names a page, counted from 0. PDFium keeps the last one loaded.
-func (f *file) page(index int) requests.Page {
-	return requests.Page{ByIndex: &requests.PageByIndex{Document: f.document, Index: index}}
+// onPage loads a page, counted from 0, for the time that use takes.
+func (f *file) onPage(index int, use func(page uint64) error) error {
+	var err error
+	loaded := f.handle("FPDF_LoadPage", f.document, uint64(index))
+	if loaded != 0 {
+		err = use(loaded)
+		f.call("FPDF_ClosePage", loaded)
+	}
+	if loaded == 0 || f.err != nil {
+		// A trap's own text is a stack trace of the module, which tells a user nothing.
+		err = errors.New("the PDF is damaged, or needs over 1 GiB of memory")
+	}
+	if err != nil {
+		return fmt.Errorf("page %d: %w", index+1, err)
+	}
+	return nil
 }

@@ -3,7 +3,6 @@ package pdf
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -12,8 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/klippa-app/go-pdfium/requests"
 
 	"github.com/reweave/reweave/internal/document/layout"
 )
@@ -24,24 +21,13 @@ const (
 	weakPage = 75 // a page's mean
 )
 
-func (f *file) readScan(ctx context.Context, index int) (pageResult, error) {
+func (f *file) readScan(ctx context.Context, page uint64, number int) (pageResult, error) {
 	const dpi, fewWords = 300, 15
 	program, err := exec.LookPath("tesseract")
 	if err != nil {
 		return pageResult{}, nil //nolint:nilerr // the caller tells of unread pages, once
 	}
-	var scan *bitmap
-	err = f.render(index, dpi, requests.RenderImageFormatGrayscale, func(picture image.Image, dpi int) error {
-		grey, ok := picture.(*image.Gray)
-		if !ok {
-			return errors.New("the page was not drawn in grey")
-		}
-		scan = bitmapOf(grey, dpi)
-		return nil
-	})
-	if err != nil {
-		return pageResult{}, err
-	}
+	scan := f.render(page, dpi, grey)
 	var best *layout.Page
 	confidence := -1.0
 	// A page may have been fed in sideways or upside down.
@@ -58,10 +44,10 @@ func (f *file) readScan(ctx context.Context, index int) (pageResult, error) {
 			break
 		}
 	}
-	best.Number = index + 1
+	best.Number = number
 	result := pageResult{sheet: layout.Read(best), blank: len(best.Glyphs) == 0}
 	if confidence < weakPage && len(best.Glyphs) > fewWords {
-		result.doubt = fmt.Sprintf("page %d is a scan that OCR reads poorly", index+1)
+		result.doubt = fmt.Sprintf("page %d is a scan that OCR reads poorly", number)
 	}
 	return result, nil
 }

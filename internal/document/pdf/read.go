@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"math"
 	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/klippa-app/go-pdfium/requests"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reweave/reweave/internal/document/layout"
@@ -40,11 +40,13 @@ func (e *Engine) Read(ctx context.Context, body []byte, maxPages int, out *outli
 	readPages := func(f *file) error {
 		for index := int(next.Add(1)) - 1; index < f.pages; index = int(next.Add(1)) - 1 {
 			watchdog := time.AfterFunc(pageTimeout, func() { cancel(fmt.Errorf("page %d of the PDF takes over %s to read", index+1, pageTimeout)) })
-			result, err := f.readPage(work, index)
+			err := f.onPage(index, func(page uint64) (err error) {
+				results[index], err = f.readPage(work, page, index+1)
+				return err
+			})
 			if watchdog.Stop(); err != nil {
-				return fmt.Errorf("page %d: %w", index+1, err)
+				return err
 			}
-			results[index] = result
 		}
 		return nil
 	}
@@ -87,50 +89,50 @@ func write(ctx context.Context, results []pageResult, out *outline.Outline) erro
 	return layout.Write(ctx, sheets, out)
 }
 
-func (f *file) readPage(ctx context.Context, index int) (pageResult, error) {
-	text, err := f.readText(index)
-	if err != nil {
-		return pageResult{}, fmt.Errorf("%w: %w", errDamaged, err)
-	}
-	view, err := f.viewOf(index, text.mainTurn())
-	if err != nil {
-		return pageResult{}, fmt.Errorf("%w: %w", errDamaged, err)
-	}
-	art, err := f.readArt(index, view)
-	if err != nil {
-		return pageResult{}, fmt.Errorf("%w: %w", errDamaged, err)
-	}
+func (f *file) readPage(ctx context.Context, page uint64, number int) (pageResult, error) {
+	text := f.readText(page)
+	view := f.viewOf(page, text.mainTurn())
+	art := f.readArt(page, view)
 	const (
 		stampGlyphs    = 120 // a scan may bear a stamp or a page number as real text
 		outlinedGlyphs = 200
 	)
 	pictured := art.pictureArea / (view.width * view.height)
 	if few := len(text.characters); few == 0 && (pictured > 0.1 || art.curves > outlinedGlyphs) || few < stampGlyphs && pictured > 0.7 || text.garbled() {
-		return f.readScan(ctx, index)
+		return f.readScan(ctx, page, number)
 	}
-	p := &layout.Page{Number: index + 1, Height: view.height, Glyphs: text.glyphs(view), Rules: art.rules, Shades: art.shades}
+	p := &layout.Page{Number: number, Height: view.height, Glyphs: text.glyphs(view), Rules: art.rules, Shades: art.shades}
 	if pictured > 0.7 && art.hiddenText {
 		p.Doubt = "the text is a scanner's own OCR, which may have misread it"
 	}
 	return pageResult{sheet: layout.Read(p), blank: len(p.Glyphs) == 0}, nil
 }
 
-// render draws a page and passes it to use, which must not keep it. A huge page gets fewer dots to the inch.
-func (f *file) render(index, dpi int, format requests.RenderImageFormat, use func(picture image.Image, dpi int) error) error {
-	const mostPixels = 40e6
-	size, err := f.GetPageSize(&requests.GetPageSize{Page: f.page(index)})
-	if err != nil {
-		return fmt.Errorf("%w: %w", errDamaged, err)
+// The formats of a rendered page, by their numbers in PDFium, which are also their bytes to a pixel.
+const (
+	grey   = 1
+	colour = 4
+)
+
+// render draws a page, row by row with no padding. A huge page gets fewer dots to the inch.
+func (f *file) render(page uint64, dpi int, format uint64) *bitmap {
+	const mostPixels, white, inRGBOrder = 40e6, 0xFFFFFFFF, 0x10
+	inches := func(name string) float64 {
+		return min(max(finite(float64(math.Float32frombits(uint32(f.call(name, page))))), 72), 14400) / 72
 	}
-	for dpi > 1 && size.Width*size.Height*float64(dpi*dpi)/(72*72) > mostPixels {
-		dpi = dpi * 3 / 4
-	}
-	drawn, err := f.RenderPageInDPI(&requests.RenderPageInDPI{Page: f.page(index), DPI: dpi, ImageFormat: format})
-	if err != nil {
-		return fmt.Errorf("%w: %w", errDamaged, err)
-	}
-	defer drawn.Cleanup()
-	return use(drawn.Result.RenderedImage, dpi)
+	wide, high := inches("FPDF_GetPageWidthF"), inches("FPDF_GetPageHeightF")
+	dpi = min(dpi, int(math.Sqrt(mostPixels/(wide*high))))
+	b := &bitmap{width: int(wide * float64(dpi)), height: int(high * float64(dpi)), dpi: dpi}
+	width, height := uint64(b.width), uint64(b.height)
+	size := b.width * b.height * int(format)
+	buffer := f.allocate(size)
+	drawn := f.handle("FPDFBitmap_CreateEx", width, height, format, buffer, width*format)
+	f.call("FPDFBitmap_FillRect", drawn, 0, 0, width, height, white)
+	f.call("FPDF_RenderPageBitmap", drawn, page, 0, 0, width, height, 0, inRGBOrder)
+	b.pixels = bytes.Clone(f.bytes(buffer, size))
+	f.call("FPDFBitmap_Destroy", drawn)
+	f.call("free", buffer)
+	return b
 }
 
 // Images passes each page to visit as a PNG, until that reports false.
@@ -139,11 +141,12 @@ func (e *Engine) Images(ctx context.Context, body []byte, maxPages int, visit fu
 	return e.with(ctx, body, maxPages, func(f *file) error {
 		for index := range f.pages {
 			var encoded bytes.Buffer
-			if err := f.render(index, dpi, "", func(picture image.Image, _ int) error { return png.Encode(&encoded, picture) }); err != nil {
-				return fmt.Errorf("page %d: %w", index+1, err)
-			}
-			if !visit(encoded.Bytes()) {
-				break
+			err := f.onPage(index, func(page uint64) error {
+				b := f.render(page, dpi, colour)
+				return png.Encode(&encoded, &image.RGBA{Pix: b.pixels, Stride: colour * b.width, Rect: image.Rect(0, 0, b.width, b.height)})
+			})
+			if err != nil || !visit(encoded.Bytes()) {
+				return err
 			}
 		}
 		return nil

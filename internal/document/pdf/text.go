@@ -1,66 +1,21 @@
 package pdf
 
 import (
-	"errors"
+	"encoding/binary"
 	"math"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 
-	"github.com/klippa-app/go-pdfium/references"
-	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/structs"
-
 	"github.com/reweave/reweave/internal/document/layout"
 )
-
-// view maps a PDF's coordinates to those of the page as it is read: from the top left, with most text upright.
-type view struct {
-	toPage        matrix
-	turn          int
-	width, height float64
-}
-
-type matrix struct{ a, b, c, d, e, f float64 }
-
-func matrixOf(m structs.FPDF_FS_MATRIX) matrix {
-	return matrix{float64(m.A), float64(m.B), float64(m.C), float64(m.D), float64(m.E), float64(m.F)}
-}
-
-func (m matrix) apply(x, y float64) (float64, float64) {
-	return m.a*x + m.c*y + m.e, m.b*x + m.d*y + m.f
-}
-
-// then returns the mapping that applies m and then next.
-func (m matrix) then(next matrix) matrix {
-	e, f := next.apply(m.e, m.f)
-	return matrix{m.a*next.a + m.b*next.c, m.a*next.b + m.b*next.d, m.c*next.a + m.d*next.c, m.c*next.b + m.d*next.d, e, f}
-}
-
-func (m matrix) box(r structs.FPDF_FS_RECTF) layout.Box {
-	x0, y0 := m.apply(float64(r.Left), float64(r.Top))
-	x1, y1 := m.apply(float64(r.Right), float64(r.Bottom))
-	return layout.Box{Left: min(x0, x1), Top: min(y0, y1), Right: max(x0, x1), Bottom: max(y0, y1)}
-}
-
-// viewOf returns the view of a page whose text runs at so many quarter turns from the x axis.
-func (f *file) viewOf(index, turn int) (view, error) {
-	bounds, err := f.FPDF_GetPageBoundingBox(&requests.FPDF_GetPageBoundingBox{Page: f.page(index)})
-	if err != nil {
-		return view{}, err
-	}
-	m := [4]matrix{{a: 1, d: -1}, {b: 1, c: 1}, {a: -1, d: 1}, {b: -1, c: -1}}[turn]
-	box := m.box(bounds.Rect)
-	m.e, m.f = -box.Left, -box.Top
-	return view{m, turn, max(box.Right-box.Left, 1), max(box.Bottom-box.Top, 1)}, nil
-}
 
 // character is a character in the PDF's own coordinates.
 type character struct {
 	letter rune
 	after  layout.Gap
-	box    structs.FPDF_FS_RECTF
+	box    rectangle
 	*setting
 }
 
@@ -78,60 +33,54 @@ type pageText struct {
 	unmapped   int // characters whose font does not say which they are
 }
 
-func (f *file) readText(index int) (*pageText, error) {
-	loaded, err := f.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: f.page(index)})
-	if err != nil {
-		return nil, err
-	}
-	text, err := f.readCharacters(loaded.TextPage)
-	_, closing := f.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
-	return text, errors.Join(err, closing)
-}
-
-func (f *file) readCharacters(source references.FPDF_TEXTPAGE) (*pageText, error) {
-	counted, err := f.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: source})
-	if err != nil {
-		return nil, err
-	}
-	text := &pageText{characters: make([]character, 0, max(counted.Count, 0))}
+func (f *file) readText(page uint64) *pageText {
+	source := f.handle("FPDFText_LoadPage", page)
+	defer f.call("FPDFText_ClosePage", source)
+	letters := f.letters(source)
+	text := &pageText{characters: make([]character, 0, len(letters))}
 	gap := layout.NoGap
 	var last character
-	for i := range counted.Count {
-		code, err := f.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: source, Index: i})
-		if err != nil {
-			return nil, err
-		}
-		letter := rune(code.Unicode)
-		if unicode.IsSpace(letter) {
-			made, err := f.FPDFText_IsGenerated(&requests.FPDFText_IsGenerated{TextPage: source, Index: i})
-			if err != nil {
-				return nil, err
-			}
-			if !made.IsGenerated {
-				gap = layout.Spaced
-			} else if gap == layout.NoGap {
+	for index, letter := range letters {
+		i := uint64(index)
+		switch n := len(text.characters) - 1; {
+		case letter == '\r' || letter == '\n' || letter == ' ' && f.int("FPDFText_IsGenerated", source, i) == 1:
+			if gap == layout.NoGap {
 				gap = layout.Skipped
 			}
-			continue
-		}
-		if n := len(text.characters) - 1; n >= 0 && utf16.IsSurrogate(letter) && utf16.IsSurrogate(last.letter) {
-			last.letter = utf16.DecodeRune(last.letter, letter)
-			text.characters[n] = last
-			continue
-		}
-		place, err := f.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: source, Index: i})
-		if err != nil {
-			return nil, err
-		}
-		c := character{text.legible(letter), gap, place.Rect, last.setting}
-		if !c.runsOnFrom(last) {
-			if c.setting, err = f.settingOf(source, i); err != nil {
-				return nil, err
+		case unicode.IsSpace(letter):
+			gap = layout.Spaced
+		case n >= 0 && utf16.IsSurrogate(letter) && utf16.IsSurrogate(text.characters[n].letter):
+			text.characters[n].letter = utf16.DecodeRune(last.letter, letter)
+		default:
+			f.call("FPDFText_GetLooseCharBox", source, i, f.scratch)
+			c := character{text.legible(letter), gap, f.rectangle(), last.setting}
+			if !c.runsOnFrom(last) {
+				c.setting = f.settingOf(source, i)
 			}
+			text.characters, last, gap = append(text.characters, c), c, layout.NoGap
 		}
-		text.characters, last, gap = append(text.characters, c), c, layout.NoGap
 	}
-	return text, nil
+	return text
+}
+
+// letters returns a page's characters by index: at one go where that leaves none out, else one by one.
+func (f *file) letters(source uint64) []rune {
+	count := f.count("FPDFText_CountChars", source)
+	letters := make([]rune, count)
+	size := 2 * (len(letters) + 1)
+	buffer := f.allocate(size)
+	defer f.call("free", buffer)
+	if f.count("FPDFText_GetText", source, 0, count, buffer) == count+1 {
+		units := f.bytes(buffer, size)
+		for i := range letters {
+			letters[i] = rune(binary.LittleEndian.Uint16(units[2*i:]))
+		}
+		return letters
+	}
+	for i := range count {
+		letters[i] = rune(f.int("FPDFText_GetUnicode", source, i))
+	}
+	return letters
 }
 
 func (t *pageText) legible(letter rune) rune {
@@ -156,33 +105,29 @@ func (c character) runsOnFrom(last character) bool {
 	if last.setting == nil || c.after == layout.Skipped {
 		return false
 	}
-	near := func(a, b float32, ems float64) bool { return math.Abs(float64(a-b)) <= ems*last.size }
+	near := func(a, b, ems float64) bool { return math.Abs(a-b) <= ems*last.size }
 	if last.turn%2 == 0 {
-		return near(c.box.Top, last.box.Top, 0.002) && near(c.box.Bottom, last.box.Bottom, 0.002) && near(c.box.Left, last.box.Left, 1.5)
+		return near(c.box.top, last.box.top, 0.002) && near(c.box.bottom, last.box.bottom, 0.002) && near(c.box.left, last.box.left, 1.5)
 	}
-	return near(c.box.Left, last.box.Left, 0.002) && near(c.box.Right, last.box.Right, 0.002) && near(c.box.Top, last.box.Top, 1.5)
+	return near(c.box.left, last.box.left, 0.002) && near(c.box.right, last.box.right, 0.002) && near(c.box.top, last.box.top, 1.5)
 }
 
-func (f *file) settingOf(source references.FPDF_TEXTPAGE, i int) (*setting, error) {
-	origin, originErr := f.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: source, Index: i})
-	size, sizeErr := f.FPDFText_GetFontSize(&requests.FPDFText_GetFontSize{TextPage: source, Index: i})
-	scale, scaleErr := f.FPDFText_GetMatrix(&requests.FPDFText_GetMatrix{TextPage: source, Index: i})
-	if err := errors.Join(originErr, sizeErr, scaleErr); err != nil {
-		return nil, err
-	}
-	m := matrixOf(scale.Matrix)
-	s := &setting{x: origin.X, y: origin.Y, size: math.Abs(size.FontSize) * math.Hypot(m.c, m.d), turn: slanted}
-	quarters := math.Atan2(m.b*size.FontSize, m.a*size.FontSize) / (math.Pi / 2)
-	if math.Abs(quarters-math.Round(quarters)) < 0.05 {
+func (f *file) settingOf(source, i uint64) *setting {
+	f.call("FPDFText_GetCharOrigin", source, i, f.slot(0), f.slot(2))
+	s := &setting{x: f.double(0), y: f.double(2), turn: slanted}
+	size := finite(math.Float64frombits(f.call("FPDFText_GetFontSize", source, i)))
+	f.call("FPDFText_GetMatrix", source, i, f.scratch)
+	m := f.matrix()
+	s.size = math.Abs(size) * math.Hypot(m.c, m.d)
+	if quarters := math.Atan2(m.b*size, m.a*size) / (math.Pi / 2); math.Abs(quarters-math.Round(quarters)) < 0.05 {
 		s.turn = (int(math.Round(quarters)) + 4) % 4
 	}
-	// A font need not have a name, and is then taken for a regular one.
-	if font, err := f.FPDFText_GetFontInfo(&requests.FPDFText_GetFontInfo{TextPage: source, Index: i}); err == nil {
-		const forceBold = 1 << 18
-		name := strings.ToLower(font.FontName)
-		s.bold = font.Flags&forceBold != 0 || slices.ContainsFunc([]string{"bold", "black", "heavy", "demi", "cmbx"}, func(mark string) bool { return strings.Contains(name, mark) })
+	const forceBold, nameSize = 1 << 18, scratchSize - 4
+	if length := f.int("FPDFText_GetFontInfo", source, i, f.slot(1), nameSize, f.slot(0)); length > 0 && length <= nameSize {
+		name := strings.ToLower(string(f.bytes(f.slot(1), length)))
+		s.bold = f.word(0)&forceBold != 0 || slices.ContainsFunc([]string{"bold", "black", "heavy", "demi", "cmbx"}, func(mark string) bool { return strings.Contains(name, mark) })
 	}
-	return s, nil
+	return s
 }
 
 // garbled reports a page whose fonts hide what its text says.
@@ -204,6 +149,7 @@ func (t *pageText) glyphs(v view) []layout.Glyph {
 		box := v.toPage.box(c.box)
 		_, base := v.toPage.apply(c.x, c.y)
 		g := layout.Glyph{Text: string(c.letter), Left: box.Left, Right: box.Right, Base: base, Size: c.size, After: c.after, Bold: c.bold, Turned: c.turn != v.turn}
+		g.Unsure = c.letter == unicode.ReplacementChar
 		if g.Turned {
 			g.Base = (box.Top+box.Bottom)/2 + 0.3*c.size
 		} else if height := box.Bottom - box.Top; c.size < 0.3*height || c.size > 3*height && height > 3 {
