@@ -106,6 +106,9 @@ func delimitedRows(text string, separator rune, lazy bool) ([]outline.Row, error
 		number += line - lastLine
 		lastLine, _ = reader.FieldPos(len(record) - 1)
 		lastLine += strings.Count(record[len(record)-1], "\n")
+		if separator == '|' && strings.Contains(record[0], "---") && strings.Trim(strings.Join(record, ""), "-+= ") == "" {
+			continue // a rule, as a database's shell prints them
+		}
 		cells := make([]outline.Cell, len(record))
 		for i, field := range record {
 			// ="007" is how an export keeps Excel from dropping the zeros.

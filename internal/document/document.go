@@ -101,7 +101,7 @@ func (p *Parser) parseFile(ctx context.Context, source *page.Page, kind format, 
 	case compound:
 		err = office.ReadCompound(source.Body, &out)
 	default:
-		return parseText(source)
+		return parseText(ctx, source)
 	}
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 )
 
 // parseText reads a body whose first bytes do not tell its format.
-func parseText(source *page.Page) (*tree.Doc, error) {
+func parseText(ctx context.Context, source *page.Page) (*tree.Doc, error) {
 	decoded, err := tree.Decode(source.Body, source.Header.Get("Content-Type"))
 	if err != nil {
 		return nil, err
@@ -42,25 +43,21 @@ func parseText(source *page.Page) (*tree.Doc, error) {
 	even := fit >= evenEnough && strings.Count(strings.TrimSpace(text), "\n") > 0
 	var out outline.Outline
 	switch {
+	case claimed == latex || claimed != delimited && looksLikeLaTeX(text):
+		readLaTeX(text, &out)
 	case claimed != delimited && (!even || separator == '|') && looksLikeMarkdown(text):
 		return parseMarkdown(text)
 	case claimed == markup && !even && strings.ContainsAny(text, "<{"):
 		return tree.Parse(source)
-	case claimed == delimited || even:
+	case even || claimed == delimited && (fit > 0 || !hasColumns(text)):
 		err = readDelimited(text, separator, &out)
 	default:
-		readPlainText(text, &out)
+		err = readPlainText(ctx, text, &out)
 	}
 	return out.Doc(), err
 }
 
 const readableFormats = "reweave reads HTML, JSON, XML, PDF, XLSX, XLS, DOCX, CSV, plain text, Markdown and LaTeX"
-
-func readPlainText(text string, out *outline.Outline) {
-	for paragraph := range strings.SplitSeq(text, "\n\n") {
-		out.Paragraph(paragraph, 0)
-	}
-}
 
 func parseMarkdown(text string) (*tree.Doc, error) {
 	var markup bytes.Buffer

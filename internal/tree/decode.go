@@ -5,21 +5,40 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/gogs/chardet"
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 )
 
-// Decode turns a body into UTF-8, by its byte-order mark, its Content-Type or its own declaration.
+// Decode turns a body into UTF-8, by its byte-order mark, its Content-Type, its own declaration or else its bytes.
 func Decode(body []byte, contentType string) ([]byte, error) {
-	encoding, name, certain := charset.DetermineEncoding(body, contentType)
+	declared, name, certain := charset.DetermineEncoding(body, contentType)
 	// The library guesses from the first 1,024 bytes, and text that is valid UTF-8 throughout is no accident.
-	if (name == "utf-8" || !certain) && utf8.Valid(body) {
+	if (name == "utf-8" || name == "windows-1252" || !certain) && utf8.Valid(body) {
 		return bytes.TrimPrefix(body, byteOrderMark), nil
 	}
-	text, err := encoding.NewDecoder().Bytes(body)
+	// It gives this very value when nothing is declared. And servers say UTF-8 of whatever they send.
+	if declared == charmap.Windows1252 || name == "utf-8" {
+		declared = detect(body)
+	}
+	text, err := declared.NewDecoder().Bytes(body)
 	if err != nil {
 		return nil, fmt.Errorf("decode %s text: %w", name, err)
 	}
 	return bytes.TrimPrefix(text, byteOrderMark), nil
+}
+
+// detect returns the encoding that the bytes speak for, or the web's default where they hardly do.
+func detect(body []byte) encoding.Encoding {
+	const sampleBytes, convincing = 32 << 10, 40
+	start := max(0, bytes.IndexFunc(body, func(r rune) bool { return r >= utf8.RuneSelf })-100)
+	if guess, err := chardet.NewHtmlDetector().DetectBest(body[start:min(len(body), start+sampleBytes)]); err == nil && guess.Confidence >= convincing {
+		if found, _ := charset.Lookup(guess.Charset); found != nil {
+			return found
+		}
+	}
+	return charmap.Windows1252
 }
 
 var byteOrderMark = []byte("\ufeff")

@@ -162,7 +162,7 @@ func (w *writer) page(s *Sheet) {
 		prose = nil
 	}
 	for _, p := range s.pieces() {
-		if p.table == nil {
+		if p.table == nil || w.isRunningHead(s, p.lines) {
 			if len(prose) > 0 && p.lines[0].base < prose[len(prose)-1].base {
 				settle() // the next column
 			}
@@ -170,7 +170,7 @@ func (w *writer) page(s *Sheet) {
 			continue
 		}
 		p.table.locate(s)
-		if p.table.slight && (w.open == nil || w.openPage != s.number-1 || w.recurring[s.marginLine(p.lines[0])] > 1) {
+		if p.table.slight && (w.open == nil || w.openPage != s.number-1) {
 			prose = append(prose, p.lines...)
 			continue
 		}
@@ -188,6 +188,10 @@ func (w *writer) page(s *Sheet) {
 	for _, l := range s.asides {
 		w.waiting = append(w.waiting, text{page: s.number, words: l.text(), passed: true})
 	}
+}
+
+func (w *writer) isRunningHead(s *Sheet, lines []line) bool {
+	return len(lines) > 0 && len(lines) <= 4 && count(lines, func(l line) bool { return w.recurring[s.marginLine(l)] > 1 }) == len(lines)
 }
 
 // locate writes the page's number into a table's rows and doubt.
@@ -216,6 +220,9 @@ func (w *writer) join(next *table, page int) bool {
 	}
 	rows, repeatsHeader, ok := w.open.continuation(next)
 	if !ok || page == w.openPage && !repeatsHeader && (next.slight || !next.linesUpWith(w.open) || next.width() != w.open.width()) {
+		if start, end := outline.FindHeader(next.rows); start == end && len(before) == 0 && 3*next.width() > 2*w.open.width() && next.width() > 2 {
+			w.open.doubtf("the table may go on in rows that could not be joined to it (page %d)", page)
+		}
 		return false
 	}
 	if i := slices.IndexFunc(before, func(t text) bool { return t.level > 0 }); i >= 0 && !strings.Contains(strings.ToLower(before[i].words), "cont") {

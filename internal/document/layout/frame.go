@@ -47,6 +47,10 @@ func framesOf(across, down []rule) []*frame {
 			return true
 		}
 		f.xs, f.ys = gridLines(f.down, f.across), gridLines(f.across, f.down)
+		// A row that spans the table can cut a rule off from the rest.
+		f.down = slices.DeleteFunc(slices.Clone(between(down, f.xs[0]-1, f.xs[len(f.xs)-1]+1)), func(r rule) bool {
+			return !slices.Contains(f.xs, r.at) || r.overlap(f.ys[0], f.ys[len(f.ys)-1]) <= 0
+		})
 		return len(f.xs) < 3 || len(f.ys) < 2 || len(f.xs)*len(f.ys) > 100_000
 	})
 	area := func(f *frame) float64 { b := f.box(); return (b.Right - b.Left) * (b.Bottom - b.Top) }
@@ -110,7 +114,11 @@ func slot(lines []float64, position float64) int {
 }
 
 func drawn(rules []rule, at, from, to float64) bool {
-	return slices.ContainsFunc(between(rules, at-0.01, at+0.01), func(r rule) bool { return r.overlap(from, to) > 0.6*(to-from) })
+	covered := 0.0
+	for _, r := range between(rules, at-0.01, at+0.01) {
+		covered += max(0, r.overlap(from, to))
+	}
+	return covered > 0.6*(to-from)
 }
 
 // framedCell is the text of one cell of a frame.
@@ -258,7 +266,7 @@ func stacksRecords(cells []framedCell, width int) bool {
 		tall := count(row, func(c framedCell) bool { return len(c.lines) >= max(2, least) })
 		switch {
 		case columns < 2:
-		case least >= 2 && tall == columns, deep >= 2 && 2*deep > values:
+		case least >= 3, least == 2 && (tall == columns || len(cells) <= 2*width), deep >= 2 && 2*deep > values:
 			stacked += max(least, 2)
 		case values == 0 && len(cells) <= 3*width && count(row, func(c framedCell) bool { return len(c.lines) >= 5 }) == columns:
 			stacked += 5
@@ -276,7 +284,7 @@ func holdsColumns(cells []framedCell, width int) bool {
 		for i := x; i < len(cells); i += width {
 			for _, l := range cells[i].lines {
 				lines++
-				if n := len(l.phrases); n > 1 && l.phrases[n-1].left-l.phrases[n-2].right > l.size && holdsValue(l.phrases[n-1:]) && len(l.phrases[n-2].text()) > 1 {
+				if n := len(l.phrases); n > 1 && l.phrases[n-1].left-l.phrases[n-2].right > l.size && (n > 2 || holdsValue(l.phrases[n-1:])) && len(l.phrases[n-2].text()) > 1 {
 					parted++
 				}
 			}

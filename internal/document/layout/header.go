@@ -34,7 +34,7 @@ func (g *grid) bodyStart() int {
 			ruled = append(ruled, i)
 		}
 	}
-	if first := slices.IndexFunc(g.lines, g.readsAsRecord); first >= 0 {
+	if first := g.firstRecord(); first >= 0 {
 		if len(ruled) > 0 && len(ruled) <= 2 && len(g.lines) > ruled[0]+3 && ruled[0] == first+1 && (len(ruled) == 1 || ruled[1] > first+3) {
 			marked = ruled[0]
 		}
@@ -45,8 +45,26 @@ func (g *grid) bodyStart() int {
 		return marked
 	case len(ruled) > 0 && ruled[0] <= 3:
 		return ruled[0]
+	case len(g.earlier) == len(g.columns):
+		return 0
 	}
 	return min(1, len(g.lines)-1)
+}
+
+// firstRecord returns the first line with values, or -1. A sparse one above the labels, such as a date of printing, does not count.
+func (g *grid) firstRecord() int {
+	first := slices.IndexFunc(g.lines, g.readsAsRecord)
+	for i := first; i >= 0 && i < min(len(g.lines)-1, maxHeaderLines); i++ {
+		row := g.lines[i].row()
+		labels, values := g.shapes.Against(&row)
+		if values > 0 && 2*row.Filled() > len(g.columns) {
+			break
+		}
+		if next := slices.IndexFunc(g.lines[i+1:], g.readsAsRecord); labels > 1 && values == 0 && next >= 0 {
+			return i + 1 + next
+		}
+	}
+	return first
 }
 
 // nextHeader counts the lines from the body's start to the header of another table, or to the end.
@@ -113,6 +131,9 @@ func (g *grid) beginsHeader(l line, header []line) bool {
 	if pitch > 2.6*l.size || l.size > 1.2*top.size || outline.IsCaption(l.text()) || l.left() < g.left()-3*l.size && !g.place(l).has(0) {
 		return false
 	}
+	if pitch < overlapping*l.size { // labels of different heights, centred
+		return true
+	}
 	first, last := g.reach(l.phrases[0])
 	boxed := slices.ContainsFunc(between(g.across, l.base-2*l.size, l.middle()), func(r rule) bool { return r.overlap(g.left(), g.right()) > 0.7*(g.right()-g.left()) })
 	underlined := slices.ContainsFunc(between(g.across, l.middle(), top.middle()), func(r rule) bool {
@@ -134,7 +155,7 @@ func (g *grid) beginsHeader(l line, header []line) bool {
 	if first == 0 && !l.split() && (l.bold() != top.bold() || pitch > 1.3*l.size && !boxed) {
 		return false
 	}
-	leading := 1.5 * l.size
+	leading := 1.6 * l.size
 	if len(header) > 1 && header[1].base-top.base > 0.9*l.size {
 		leading = min(leading, 1.15*(header[1].base-top.base))
 	}
@@ -241,7 +262,8 @@ func (g *grid) labelReach(l line, index int, lower []line) (first, last int) {
 		}
 	}
 	own := line{phrases: []phrase{p}, size: l.size}
-	if first == last && aligned(own, lower[0]) > 0 && !g.repeatsUnder(lower, first) {
+	stacked := slices.ContainsFunc(lower, func(under line) bool { return aligned(own, under) > 0 })
+	if first == last && (stacked && !g.repeatsUnder(lower, first) || lower[0].base-l.base < overlapping*l.size) {
 		return first, last
 	}
 	from, to := 1, len(g.columns)-1

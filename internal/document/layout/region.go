@@ -125,6 +125,8 @@ func grow(lines []line, seed int) (start, end int) {
 				for _, p := range l.phrases {
 					if c := slices.IndexFunc(columns, func(s span) bool { return s.touches(p) }); c >= 0 && !crossing {
 						columns[c] = span{min(columns[c].left, p.left), max(columns[c].right, p.right)}
+					} else if c < 0 && aligned(l, lines[seed]) > 1 {
+						columns = append(columns, span{p.left, p.right})
 					}
 				}
 			}
@@ -170,6 +172,11 @@ func (m *marks) openTable(lines []line, start, end int, walls []float64) (t *tab
 	for _, l := range lines[from:to] {
 		t.doubtUnsure(l.phrases)
 	}
+	if to < len(lines) && lines[to].base-lines[to-1].base < 3*lines[to].size {
+		if l := g.place(lines[to]); g.readsAsRecord(l) && 3*l.filled() > 2*len(g.columns) {
+			t.doubtf("%.40q may be one more row", l.text())
+		}
+	}
 	return t, from, to
 }
 
@@ -177,8 +184,9 @@ func (m *marks) openTable(lines []line, start, end int, walls []float64) (t *tab
 func (g *grid) tailEnd(lines []line, end int) int {
 	for ; end < len(lines); end++ {
 		l, above := lines[end], lines[end-1]
-		if l.base-above.base > 1.45*l.size || math.Abs(l.size-above.size) > 0.08*l.size || bridges(l, g.columns) ||
-			outline.IsNote(l.text()) || g.separated(above, l) || !g.wraps(g.place(above), g.place(l)) {
+		pitch, placed := l.base-above.base, g.place(l)
+		follows := pitch < overlapping*l.size || !placed.has(0) || slices.ContainsFunc(lines[max(0, end-2):end], func(upper line) bool { return g.wraps(g.place(upper), placed) })
+		if pitch > 1.45*l.size || math.Abs(l.size-above.size) > 0.08*l.size || bridges(l, g.columns) || outline.IsNote(l.text()) || g.separated(above, l) || !follows {
 			break
 		}
 	}
@@ -191,8 +199,7 @@ func (g *grid) isProse() bool {
 		return true
 	}
 	var split, labelled, listed, lined, running int
-	var last line
-	for _, l := range g.lines {
+	for i, l := range g.lines {
 		if !l.split() {
 			continue
 		}
@@ -203,13 +210,12 @@ func (g *grid) isProse() bool {
 		if len(l.phrases) == 2 && len(l.phrases[1].words) > 3 && len(first) <= 5 {
 			listed++
 		}
-		if last.phrases == nil || aligned(l.line, last) >= 2 || holdsValue(l.phrases[len(l.phrases)-1:]) {
+		if i == 0 || slices.ContainsFunc(g.lines[max(0, i-8):i], func(above gridLine) bool { return aligned(l.line, above.line) >= 2 }) || holdsValue(l.phrases[len(l.phrases)-1:]) {
 			lined++
 		}
 		if 2*count(l.phrases, func(p phrase) bool { return len(p.words) > 4 && startsLower(p) }) >= len(l.phrases) {
 			running++
 		}
-		last = l.line
 	}
 	return !g.hasValues() && 3*running > split && count(g.lines, func(l gridLine) bool { return len(l.phrases[0].words) > 3 }) > len(g.lines)/2 ||
 		2*labelled > split || !g.headed && 2*listed > split || 2*lined <= split

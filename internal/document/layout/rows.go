@@ -18,6 +18,9 @@ const (
 	parted
 )
 
+// overlapping is the pitch, in ems, below which two lines stand side by side and not one above the other.
+const overlapping = 0.8
+
 // rowFinder decides the seams of an open table, by the strongest evidence that the table has:
 // rules and shading, the order of drawing, the spacing of lines, and last how the text wraps.
 type rowFinder struct {
@@ -77,21 +80,30 @@ func (g *grid) keyLines() []bool {
 		}
 	}
 	most := slices.Max(fills)
+	isKey := func(c int) bool { return 3*fills[c] > most || !g.hasValues() && fills[c] > 1 }
 	keyed := make([]bool, len(g.lines))
-	for i, l := range g.lines {
+	// Cells that are centred in their row stand half a line apart, so lines that overlap count as one.
+	for start, end := 0, 1; start < len(g.lines); end++ {
+		if end < len(g.lines) && g.pitch(end) < overlapping {
+			continue
+		}
+		group := g.lines[start:end]
+		has := func(c int) bool { return slices.ContainsFunc(group, func(l gridLine) bool { return l.has(c) }) }
 		keys, held := 0, 0
-		for c, fill := range fills {
-			if 3*fill > most || !g.hasValues() && fill > 1 {
-				if keys++; l.has(c) {
+		for c := range fills {
+			if isKey(c) {
+				if keys++; has(c) {
 					held++
 				}
 			}
 		}
 		if g.hasValues() {
-			keyed[i] = 2*held > keys || held > 0 && l.has(0) && l.split() && (2*held == keys || g.readsAsRecord(l) && g.figuresIn(l) > 0)
+			figured := slices.ContainsFunc(group, func(l gridLine) bool { return g.readsAsRecord(l) && g.figuresIn(l) > 0 })
+			keyed[start] = 2*held > keys || held > 0 && has(0) && (2*held == keys || figured)
 		} else {
-			keyed[i] = 4*held > 3*keys
+			keyed[start] = 4*held > 3*keys
 		}
+		start = end
 	}
 	return keyed
 }
@@ -135,8 +147,9 @@ func (f *rowFinder) decide(i int, s seam) {
 	}
 }
 
-func (f *rowFinder) pitch(i int) float64 {
-	return (f.lines[i].base - f.lines[i-1].base) / f.lines[i].size
+// pitch is how far a line stands below the one above it, in ems.
+func (g *grid) pitch(i int) float64 {
+	return (g.lines[i].base - g.lines[i-1].base) / g.lines[i].size
 }
 
 func (f *rowFinder) byRules() {
@@ -184,9 +197,13 @@ func (f *rowFinder) byDrawingOrder() {
 		}
 	}
 	sound := f.crowding(func(i int) bool { return !woven[i] }) <= f.tolerance() && (longest < n || count(f.keyed, func(k bool) bool { return k }) == 1)
+	byCell := sound && count(woven, func(w bool) bool { return w }) > 1
 	for i := 1; i < n; i++ {
-		if pitch := f.pitch(i); sound && woven[i] && pitch < 2.2 || pitch < 0.8 {
+		switch pitch, above := f.pitch(i), f.lines[i-1]; {
+		case sound && woven[i] && pitch < 2.2 || pitch < overlapping:
 			f.decide(i, joined)
+		case byCell && slices.ContainsFunc(above.cells[f.firstColumn(i)+1:], func(p phrase) bool { return len(p.words) > 0 }):
+			f.decide(i, parted) // in one record, this line would have been drawn before the later cells above it
 		}
 	}
 }
@@ -243,11 +260,10 @@ func (g *grid) wraps(upper, lower gridLine) bool {
 	return shared > 0 && shared >= min(upper.filled(), lower.filled())
 }
 
-func startsLower(p phrase) bool {
-	if len(p.words) == 0 {
-		return false
-	}
-	r, _ := utf8.DecodeRuneInString(p.words[0].Text)
+func startsLower(p phrase) bool { return len(p.words) > 0 && opensLower(p.words[0].Text) }
+
+func opensLower(text string) bool {
+	r, _ := utf8.DecodeRuneInString(text)
 	return unicode.IsLower(r)
 }
 

@@ -152,8 +152,11 @@ func (t *table) extend(rows []outline.Row) {
 	_, end := outline.FindHeader(t.rows)
 	if len(rows) > 0 && len(t.rows) > end {
 		last := &t.rows[len(t.rows)-1]
-		switch broken, sure := isBroken(t.rows[end:len(t.rows)-1], last, rows); {
-		case broken:
+		broken, sure := isBroken(t.rows[end:len(t.rows)-1], last, rows)
+		if !sure {
+			t.doubtf("the first row of page %d may or may not be the rest of the row before it", rows[0].Page)
+		}
+		if broken {
 			for c, cell := range rows[0].Cells {
 				if before := &last.Cells[c]; before.Text == "" {
 					*before = cell
@@ -162,8 +165,6 @@ func (t *table) extend(rows []outline.Row) {
 				}
 			}
 			rows = rows[1:]
-		case !sure:
-			t.doubtf("the first row of page %d may be the rest of the row before it", rows[0].Page)
 		}
 	}
 	t.rows = append(t.rows, rows...)
@@ -175,7 +176,7 @@ func isBroken(before []outline.Row, last *outline.Row, after []outline.Row) (bro
 	first := &after[0]
 	others := slices.Concat(before[max(0, len(before)-30):], after[1:min(len(after), 30)])
 	others = slices.DeleteFunc(others, func(r outline.Row) bool { return r.Filled() < 2 })
-	if len(others) == 0 || isTitle(first) || isTitle(last) || outline.MentionsTotal(first.Text()) && first.Filled() > 1 && len(first.Text()) < 40 {
+	if len(others) == 0 || isTitle(first, &others[0]) || isTitle(last, &others[0]) || outline.MentionsTotal(first.Text()) && first.Filled() > 1 && len(first.Text()) < 40 {
 		return false, true
 	}
 	body := outline.ProfileOf(others)
@@ -196,12 +197,13 @@ func isBroken(before []outline.Row, last *outline.Row, after []outline.Row) (bro
 		}
 	}
 	if !slices.ContainsFunc(body, outline.Shape.IsValue) {
-		return 2*lacking >= always && lacking > 0, lacking == 0
+		return 2*lacking >= always && lacking > 0, lacking == 0 || lacking > 1 || lacking == 1 && always == 2
 	}
-	return once > twice, once == 0 || once < twice
+	runsOn := slices.ContainsFunc(first.Cells, func(c outline.Cell) bool { return opensLower(c.Text) })
+	return once > twice, once <= twice || lacking > 1 || runsOn
 }
 
-// isTitle reports a row that is one cell across the table.
-func isTitle(row *outline.Row) bool {
-	return row.Filled() == 1 && slices.ContainsFunc(row.Cells, func(c outline.Cell) bool { return c.Text != "" && c.Across > 0 })
+// isTitle reports a row that is one cell across the table, or one that is bold unlike the records' own.
+func isTitle(row, record *outline.Row) bool {
+	return row.Filled() == 1 && (row.Cells[0].Bold && !record.Cells[0].Bold || slices.ContainsFunc(row.Cells, func(c outline.Cell) bool { return c.Text != "" && c.Across > 0 }))
 }

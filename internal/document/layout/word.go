@@ -27,7 +27,6 @@ func wordsOf(glyphs []Glyph, down []rule) []word {
 			words[len(words)-1].Text, text = string(text), text[:0]
 		}
 	}
-	spaced, skipped := 0, 0
 	for i, g := range glyphs {
 		opens := true
 		if i > 0 {
@@ -46,26 +45,52 @@ func wordsOf(glyphs []Glyph, down []rule) []word {
 			case raised && !ruled:
 				text, w.Right = append(text, superscript(g.Text)...), max(w.Right, g.Right)
 				continue
-			case level && !ruled && g.After == NoGap && gap < 0.35*w.Size && math.Abs(rise) < 0.35*w.Size && !isLeader(glyphs, i):
+			case level && !ruled && (g.After == NoGap && gap < 0.35*w.Size || g.After == Skipped && math.Abs(gap) < 0.08*w.Size) && math.Abs(rise) < 0.35*w.Size && !isLeader(glyphs, i):
 				text, w.Right, w.Unsure = append(text, g.Text...), max(w.Right, g.Right), w.Unsure || g.Unsure
 				continue
 			}
 			opens = !level || ruled || gap > wideGap*w.Size || gap < -0.2*w.Size
-			if !opens && g.After == Spaced {
-				spaced++
-			} else if !opens {
-				skipped++
-			}
 		}
 		finish()
 		words, text = append(words, word{Glyph: g, order: len(words), opens: opens}), append(text, g.Text...)
 	}
 	finish()
-	// Where spaces are characters, a move without one leads to another cell, however short it is.
-	for i := 1; i < len(words) && spaced > skipped/2; i++ {
-		words[i].opens = words[i].opens || words[i].After != Spaced && words[i].Left-words[i-1].Right > 0.1*words[i].Size
-	}
+	openAtMoves(words)
 	return dropLeaders(words)
+}
+
+// openAtMoves starts a run at each narrow gap that leads to another cell. Where spaces are characters, any move
+// without one does. Elsewhere it must be clearly wider than the page's spaces, and than its own line's if that is justified.
+func openAtMoves(words []word) {
+	gapAt := func(i int) float64 { return (words[i].Left - words[i-1].Right) / words[i].Size }
+	var gaps []float64
+	spaced, skipped := 0, 0
+	for i := 1; i < len(words); i++ {
+		switch {
+		case words[i].opens:
+			continue
+		case words[i].After == Spaced:
+			spaced++
+		case gapAt(i) < 0.45:
+			skipped++
+		}
+		gaps = append(gaps, gapAt(i))
+	}
+	slices.Sort(gaps)
+	for start, end := 0, 1; start < len(words); end++ {
+		if end < len(words) && !words[end].opens {
+			continue
+		}
+		narrowest := wideGap
+		for i := start + 1; i < end; i++ {
+			narrowest = min(narrowest, gapAt(i))
+		}
+		for i := start + 1; i < end; i++ {
+			wide := gapAt(i) > max(0.45, 1.7*gaps[len(gaps)/4]) && (end-start < 5 || gapAt(i) > 1.6*narrowest)
+			words[i].opens = words[i].After != Spaced && (wide || spaced > skipped/2 && gapAt(i) > 0.1)
+		}
+		start = end
+	}
 }
 
 // wideGap is the least gap, in ems, that is no space between words. It is over one space of fixed-width type, and under two.

@@ -53,9 +53,10 @@ func styleOf(id int, code string, bold bool) style {
 	return s
 }
 
+const lastSerial = 2958465 // 9999-12-31
+
 // numberCell writes a number as text that has one reading.
 func numberCell(value float64, s style, from1904 bool) outline.Cell {
-	const lastSerial = 2958465 // 9999-12-31
 	cell := outline.Cell{Bold: s.bold}
 	switch {
 	case math.IsNaN(value) || math.IsInf(value, 0):

@@ -28,7 +28,14 @@ type sheet struct {
 	rows   []outline.Row // in order of their lines
 	width  int
 	merged []area
+	dates  []datedCell
 	doubt  string
+}
+
+// datedCell is a number that its format shows as a date.
+type datedCell struct {
+	column, line int
+	serial       float64
 }
 
 // area is a range of cells. Columns count from 0, lines from 1.
@@ -68,6 +75,33 @@ func (s *sheet) put(column, line int, cell outline.Cell) error {
 	return nil
 }
 
+func (s *sheet) numberCell(column, line int, value float64, format style) outline.Cell {
+	if format.date {
+		s.dates = append(s.dates, datedCell{column, line, value})
+	}
+	return numberCell(value, format, s.book.from1904)
+}
+
+// undoStrayDates gives the numbers back to a column that has a date format by mistake: most of its dates are absurd.
+func (s *sheet) undoStrayDates() {
+	const in1902, in2201 = 1000, 110_000
+	absurdity := map[int]int{}
+	for _, d := range s.dates {
+		switch {
+		case d.serial <= 1 || d.serial == lastSerial: // stand-ins for no date
+		case d.serial < in1902 || d.serial > in2201:
+			absurdity[d.column]++
+		default:
+			absurdity[d.column]--
+		}
+	}
+	for _, d := range s.dates {
+		if cell := s.at(d.column, d.line); absurdity[d.column] > 0 && cell != nil {
+			cell.Text, cell.Number = plainNumber(d.serial), true
+		}
+	}
+}
+
 func (s *sheet) at(column, line int) *outline.Cell {
 	if i, found := s.find(line); found && column >= 0 && column < len(s.rows[i].Cells) {
 		return &s.rows[i].Cells[column]
@@ -77,6 +111,7 @@ func (s *sheet) at(column, line int) *outline.Cell {
 
 // addTo resolves the merged cells and adds the sheet to the outline.
 func (s *sheet) addTo(out *outline.Outline, name string) error {
+	s.undoStrayDates()
 	var continued []int // lines that are only the lower parts of merged cells
 	for _, a := range s.merged {
 		first := s.at(a.left, a.top)

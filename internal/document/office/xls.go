@@ -220,15 +220,15 @@ func (s *sheet) readCell(r *record, formula *area) error {
 	case recordLabel, recordRichLabel:
 		cell.Text = r.text(2)
 	case recordNumber:
-		cell = numberCell(math.Float64frombits(r.bits(8)), format, s.book.from1904)
+		cell = s.numberCell(column, line, math.Float64frombits(r.bits(8)), format)
 	case recordRK, recordMulRK:
-		for cell = numberCell(r.packedNumber(), format, s.book.from1904); len(r.data) >= 6; column++ {
-			if err := s.put(column, line, cell); err != nil {
+		for ; len(r.data) >= 10; column++ { // a value, and the style and value of the next
+			if err := s.put(column, line, s.numberCell(column, line, r.packedNumber(), format)); err != nil {
 				return err
 			}
 			format = s.book.style(r.int(2))
-			cell = numberCell(r.packedNumber(), format, s.book.from1904)
 		}
+		cell = s.numberCell(column, line, r.packedNumber(), format)
 	case recordBoolErr:
 		value := r.int(1)
 		cell.Text = truthOrError(value, r.int(1) != 0)
@@ -237,7 +237,7 @@ func (s *sheet) readCell(r *record, formula *area) error {
 		const text, truth, failure = 0, 1, 2
 		switch result := r.bits(8); {
 		case result>>48 != 0xFFFF:
-			cell = numberCell(math.Float64frombits(result), format, s.book.from1904)
+			cell = s.numberCell(column, line, math.Float64frombits(result), format)
 		case byte(result) == text:
 			*formula = area{left: column, top: line}
 		case byte(result) == truth || byte(result) == failure:

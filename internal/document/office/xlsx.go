@@ -245,7 +245,7 @@ func (sh *sheet) putXML(c *xmlCell) error {
 		cell.Text = strings.TrimSuffix(strings.TrimSuffix(string(c.value), "Z"), "T00:00:00")
 	case "", "n":
 		if value, err := strconv.ParseFloat(string(c.value), 64); err == nil {
-			cell = numberCell(value, format, sh.book.from1904)
+			cell = sh.numberCell(c.column, c.line, value, format)
 			break
 		}
 		fallthrough
