@@ -178,6 +178,17 @@ func TestRecordsFromChromium(t *testing.T) {
 		r.want(t, reweave.At(site.Page("/soon", `<h1>Notices</h1><div id=app><p>No results found.</p></div><script>load("/api/notices")</script>`)), ten)
 	})
 
+	story("nothing is learned from a template or a bare header", func(t *testing.T, site *browsertest.Site) {
+		const table = `<h1>Notices</h1><div id=app><table><thead><tr><th>Employer<th>Town<th>Workers</thead><tbody>%s</tbody></table></div>
+			<script>document.querySelector("tbody").innerHTML = ""; load("/api/notices")</script>`
+		for i, rows := range []string{"", "<tr><td>{{ n.employer }}<td>{{ n.town }}<td>{{ n.workers }}"} {
+			result, err := newRenderer(t, reweave.Options{}).Discover(t.Context(), reweave.At(site.Page(fmt.Sprint("/table", i), fmt.Sprintf(table, rows))))
+			if err != nil || len(result.Records) != 10 || result.Recipe.Version != 1 {
+				t.Errorf("got %+v, %v", result, err)
+			}
+		}
+	})
+
 	story("a call that robots.txt forbids", func(t *testing.T, site *browsertest.Site) {
 		site.Serve("/robots.txt", "text/plain", "User-agent: *\nDisallow: /api/notices")
 		if result := r.notices(t, reweave.At(site.URL+"/list")); !strings.HasPrefix(result.Reason, "robots: ") || !strings.Contains(result.Reason, "/api/notices") {

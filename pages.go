@@ -50,6 +50,9 @@ func (d sourceDriver) Fetch(ctx context.Context, request page.Request) (*page.Pa
 		}
 		return d.engine.drive(ctx, request)
 	}
+	if request.Render.Interacts() || request.Render.WaitFor != "" {
+		return nil, invalid(fmt.Errorf("%s is a file, and a browser opens only web pages", d.source.Location))
+	}
 	file, err := Source{Location: request.URL, Untrusted: d.source.Untrusted}.address()
 	if err != nil {
 		return nil, err

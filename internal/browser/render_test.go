@@ -121,9 +121,15 @@ func loadMore(t *testing.T, r rig, site *browsertest.Site) {
 	if p := r.render(t, site.URL+"/more", page.Render{LoadMore: "Older"}); len(p.Notes) != 1 {
 		t.Errorf("a control that is not there gave the notes %q", p.Notes)
 	}
-	pager := site.Page("/pager", `<div id=app></div><button onclick="app.innerHTML = ''; load('/api/notices?from=10')">Next</button>
-		<script>load("/api/notices")</script>`)
-	if _, err := r.try(page.Request{URL: pager, Render: page.Render{LoadMore: "Next"}}); err == nil {
+	pager := site.Page("/pager", `<div id=app></div><p id=range></p><button id=next>Next</button><script>let from = 0;
+		(next.onclick = () => {
+			app.innerHTML = "";
+			range.textContent = "From " + from;
+			setTimeout(load, 150, "/api/notices?from=" + from);
+			next.disabled = (from += 10) === 30;
+		})()</script>`)
+	wantNotices(t, r.render(t, pager, page.Render{LoadMore: "Next"}), browsertest.Notices(0, 30))
+	if _, err := r.try(page.Request{URL: site.Page("/paged", `<a href=/list>Next</a>`), Render: page.Render{LoadMore: "Next"}}); err == nil {
 		t.Error("the second page passed for the whole list")
 	}
 }

@@ -16,6 +16,8 @@ var (
 	actScript string
 	//go:embed js/scroll.js
 	scrollScript string
+	//go:embed js/turn.js
+	turnScript string
 	//go:embed js/snapshot.js
 	snapshotScript string
 	//go:embed js/firefox.js
@@ -27,7 +29,7 @@ const hook = `self[Symbol.for("r")]`
 
 // preload is the script that runs in each page before the page's own.
 func preload(extra string) string {
-	return `(() => { if (self !== top) return;` + watchScript + actScript + scrollScript + snapshotScript + extra + `
+	return `(() => { if (self !== top) return;` + watchScript + actScript + scrollScript + turnScript + snapshotScript + extra + `
 const functions = {pulse, exists, reveal, aim, fill, evaluate, observe, scrollPage, scrollOn, aimAtMore, extent, snapshot};
 ` + hook + ` = async (name, args) => {
   try {

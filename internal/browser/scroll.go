@@ -13,8 +13,9 @@ type extent struct {
 	Elements int     `json:"elements"`
 	Height   int     `json:"height"`
 	Born     float64 `json:"born"` // tells one document from the next
-	// Replaced says that a press took most of the page's text away.
-	Replaced bool `json:"replaced"`
+	// Pages counts the sets of rows that presses have swapped for others. Lost says that one could not be kept.
+	Pages int  `json:"pages"`
+	Lost  bool `json:"lost"`
 }
 
 // loadAll scrolls, and presses "load more", until neither brings anything. A list that breaks off or has no end is
@@ -40,18 +41,22 @@ func (v *visit) exhaust(p *page.Page) error {
 		if err != nil {
 			return err
 		}
+		// Only a round that seems to be the last has to sit out the page's timers, or one that may swap the rows.
+		wait := patience{weak: lookAgain, most: longPatience}
 		if !moved {
 			more, err := invoke[*spot](v.ctx, v.tab, "aimAtMore", v.req.Render.LoadMore)
 			if more != nil {
+				if !pressed || most.Pages > 0 {
+					wait.weak = usualPatience
+				}
 				pressed, err = true, v.press(more)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		// Only a round that seems to be the last has to sit out the page's timers.
-		grew, err := v.grown(&most, patience{weak: lookAgain, most: longPatience})
-		if err == nil && !grew && !moved {
+		grew, err := v.grown(&most, wait)
+		if err == nil && !grew && !moved && wait.weak < usualPatience {
 			grew, err = v.grown(&most, patience{weak: usualPatience, most: longPatience})
 		}
 		if err != nil {
@@ -92,10 +97,10 @@ func (v *visit) grown(most *extent, p patience) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if now.Replaced || (most.Born != 0 && now.Born != most.Born) {
-		return false, errors.New("load more: the control turns the page instead of adding to it")
+	if now.Lost || (most.Born != 0 && now.Born != most.Born) {
+		return false, errors.New("load more: the control leads to another page, and does not add to this one; try --pages all")
 	}
-	grew := now.Elements > most.Elements || now.Height > most.Height
-	*most = extent{Elements: max(most.Elements, now.Elements), Height: max(most.Height, now.Height), Born: now.Born}
+	grew := now.Elements > most.Elements || now.Height > most.Height || now.Pages > most.Pages
+	*most = extent{Elements: max(most.Elements, now.Elements), Height: max(most.Height, now.Height), Pages: now.Pages, Born: now.Born}
 	return grew, nil
 }

@@ -81,7 +81,7 @@ func (p *pager) findInHTML(v *visit) (next *step, hasPager bool) {
 		}
 	}
 	if scripted && v.req.Render.LoadMore == "" && !v.req.Render.Scroll {
-		return &step{unable: errors.New("only a script turns to it; load more in a browser, or capture the page's own API call")}, true
+		return &step{unable: errors.New("only a script turns to it; press it in a browser with --load-more TEXT, or capture the page's own API call")}, true
 	}
 	return nil, hasPager
 }

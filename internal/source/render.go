@@ -6,14 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
-
 	"github.com/reweave/reweave/internal/loop"
-	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/record"
@@ -89,7 +84,16 @@ func (t *trip) plain(ctx context.Context) (*visit, error) {
 
 // plainFirst turns to a browser only for a page that is a shell, or that has scripts and lacks what is sought.
 func (t *trip) plainFirst(ctx context.Context) (*visit, error) {
-	plain, err := t.plain(ctx)
+	plain, err := t.fetch(ctx, t.req)
+	if err == nil && plain.result == nil && t.route == nil && t.isUnfilled(plain) {
+		// Nothing must be learned from it, if there is a way to see it filled.
+		if v, err := t.rendered(ctx, true); !errors.As(err, new(*browserFault)) {
+			return v, err
+		}
+	}
+	if err == nil && plain.result == nil {
+		err = t.use(plain)
+	}
 	if err != nil || plain.result == nil {
 		return plain, err
 	}
@@ -145,29 +149,9 @@ func (t *trip) withoutBrowser(ctx context.Context, cause error) (*visit, error) 
 	return v, nil
 }
 
-// mayLackScriptedParts reports whether a page that arrived may have more in a browser.
-func (t *trip) mayLackScriptedParts(v *visit) bool {
-	if v.doc == nil || v.doc.Kind != tree.HTML || v.result.Status == record.Blocked || !hasScript(v.doc) {
-		return false
-	}
-	if v.result.Status == record.Validated {
-		// "No results" is also what a page says until its script has run, unless the template is known to need none.
-		return len(v.result.Records) == 0 && t.route == nil
-	}
-	return lacksFields(v.result)
-}
-
 // lacksFields reports whether a page arrived, and some field was not found on it.
 func lacksFields(result *record.Result) bool {
 	return result.Status == record.Failed || result.Status == record.NeedsReview && filledFields(result) < max(1, len(result.Fields))
-}
-
-func hasScript(doc *tree.Doc) (found bool) {
-	tree.Walk(doc.Root, func(n *html.Node) bool {
-		found = found || n.DataAtom == atom.Script && !strings.Contains(tree.Attr(n, "type"), "json")
-		return !found
-	})
-	return found
 }
 
 func hasCause(result *record.Result, cause page.Cause) bool {
@@ -256,50 +240,5 @@ func (t *trip) renderOnce(ctx context.Context, req page.Request) (*visit, *page.
 func (v *visit) note(text string) {
 	if v != nil && v.result != nil {
 		v.result.Notes = append(slices.Clip(v.result.Notes), text)
-	}
-}
-
-// Futile remembers the sites on which a browser has shown no more than plain HTTP, so that a thousand pages that
-// lack a field are not all rendered. A nil one remembers nothing.
-type Futile struct {
-	mu    sync.Mutex
-	since time.Time
-	// misses counts the renders in a row that were of no use, by folder.
-	misses map[string]int
-}
-
-const (
-	futileAfter  = 2
-	futileMemory = time.Hour
-)
-
-func folderOf(address string) string {
-	address, _, _ = strings.Cut(public(address), "?")
-	if slash := strings.LastIndexByte(strings.TrimSuffix(address, "/"), '/'); strings.Count(address[:slash+1], "/") > 3 {
-		return address[:slash]
-	}
-	return address // pages at the top of a site have little in common
-}
-
-func (f *Futile) isFutile(address string) bool {
-	if f == nil {
-		return false
-	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return time.Since(f.since) < futileMemory && f.misses[folderOf(address)] >= futileAfter
-}
-
-func (f *Futile) count(address string, helped bool) {
-	if f == nil {
-		return
-	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if time.Since(f.since) >= futileMemory {
-		f.since, f.misses = time.Now(), map[string]int{}
-	}
-	if f.misses[folderOf(address)]++; helped {
-		delete(f.misses, folderOf(address))
 	}
 }

@@ -82,11 +82,11 @@ const moreWords = /^\W*((load|show|see|view) (\d+ )?more( [\p{L}]+)?|more result
 // aimAtMore aims at the control with this text or selector. Given none, it takes the page's one "load more" button.
 function aimAtMore(name) {
   const label = (control) => plain(control.innerText || control.value || control.ariaLabel || "");
-  const ready = (control) => enabled(control) && visible(control);
+  const ready = (control) => enabled(control) && visible(control) && !control.closest(".disabled");
   const controls = matches('button, a, [role="button"], input[type="button"], input[type="submit"]').filter(ready);
   let found;
   if (name) {
-    found = controls.filter((control) => label(control) === plain(name));
+    found = controls.filter((control) => [label(control), plain(control.ariaLabel ?? control.title)].includes(plain(name)));
     try {
       if (found.length === 0) found = matches(name).filter(ready);
     } catch {} // the name is a text, and no selector
@@ -97,23 +97,13 @@ function aimAtMore(name) {
     if (found.length > 1) return null; // one for each row
   }
   if (found.length === 0) return null;
-  linesBeforePress = lines();
+  beforePress = inert().importNode(document.body, true);
   return aimAt(found.at(-1));
-}
-
-const lines = () => document.body.innerText.split("\n").filter((line) => line.trim());
-let linesBeforePress = [];
-
-// replaced reports whether the last press swapped rows for others, as "next" does.
-function replaced() {
-  if (linesBeforePress.length === 0 || [...remembered.keys()].some((list) => droppedRows(list).length > 0)) return false;
-  const before = new Set(linesBeforePress), after = new Set(lines());
-  const lost = before.difference(after).size;
-  return lost >= 3 && lost >= after.difference(before).size / 2 && after.difference(before).size > 1;
 }
 
 // extent is how much the page holds, and how far it goes.
 function extent() {
+  const lost = !keepTurnedPage();
   const height = scrollers().reduce((sum, element) => sum + element.scrollHeight, 0);
-  return { elements: document.getElementsByTagName("*").length, height, born: performance.timeOrigin, replaced: replaced() };
+  return { elements: document.getElementsByTagName("*").length, height, pages: turned.pages.size, born: performance.timeOrigin, lost };
 }

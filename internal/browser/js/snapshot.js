@@ -26,11 +26,13 @@ function copyInto(parent, node) {
     children = [...node.children].sort((a, b) => offset(a) - offset(b)); // recycled rows stand in any order
   }
   children.forEach((child) => copyInto(copy, child));
+  const earlier = turnedRows(node), first = earlier && copy.children[earlier.headers];
+  earlier?.rows.forEach((row) => copy.insertBefore(row.cloneNode(true), first ?? null));
 }
 
 function snapshot(limit) {
   let root = document.documentElement;
-  if (remembered.size > 0 || self.length > 0 || shadowHosts(document).length > 0) {
+  if (remembered.size > 0 || turned.path || self.length > 0 || shadowHosts(document).length > 0) {
     const holder = inert().createElement("div");
     copyInto(holder, root);
     root = holder.firstChild;
