@@ -91,7 +91,8 @@ func (s *Store) Close() error { return s.db.Close() }
 
 // Tx is a transaction. Everything that changes the store is one of its methods.
 type Tx struct {
-	tx *sql.Tx
+	tx     *sql.Tx
+	sqlite bool
 }
 
 // Write runs change in one transaction, which is committed unless change fails. Where PostgreSQL ends the
@@ -112,7 +113,7 @@ func (s *Store) writeOnce(ctx context.Context, change func(*Tx) error) error {
 		return fmt.Errorf("write to the database: %w", err)
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
-	if err := change(&Tx{tx}); err != nil {
+	if err := change(&Tx{tx, s.file != ""}); err != nil {
 		return err
 	}
 	if err := tx.Commit(); err != nil {

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/reweave/reweave/record"
+)
+
+// Change is one entry of a target's change feed. Data and Before are records as JSON.
+type Change struct {
+	Number                 int64
+	Kind                   record.ChangeKind
+	RecordID, Data, Before string
+	Trace                  int64
+	At                     time.Time
+}
+
+// AddChanges appends to a target's feed. The caller has read the target in this transaction, and numbers them.
+func (t *Tx) AddChanges(ctx context.Context, target string, changes []*Change) error {
+	return insertAll(ctx, t, `INSERT INTO changes (target_id, number, kind, record_id, data, former, trace, made_at)`, ``, changes,
+		func(c *Change) []any {
+			return []any{target, c.Number, string(c.Kind), c.RecordID, c.Data, c.Before, c.Trace, c.At.UnixMilli()}
+		})
+}
+
+// Changes returns a target's changes that follow a number, in order or else newest first. After zero is the start.
+func (s *Store) Changes(ctx context.Context, target string, after int64, limit int, newest bool) ([]*Change, error) {
+	order := `number > $2 ORDER BY number`
+	if newest {
+		if order = `number < $2 ORDER BY number DESC`; after == 0 {
+			after = math.MaxInt64
+		}
+	}
+	return collect(ctx, s.db, func(c *Change) []any {
+		return []any{&c.Number, &c.Kind, &c.RecordID, &c.Data, &c.Before, &c.Trace, asTime{&c.At}}
+	}, `SELECT number, kind, record_id, data, former, trace, made_at FROM changes WHERE target_id = $1 AND `+order+` LIMIT $3`,
+		target, after, limit)
+}
+
+// AddEvents appends to a target's health events.
+func (t *Tx) AddEvents(ctx context.Context, events []*record.Event) error {
+	return insertAll(ctx, t, `INSERT INTO events (target_id, number, event)`, ``, events,
+		func(e *record.Event) []any { return []any{e.Target, e.Cursor, asJSON{e}} })
+}
+
+// Events returns a target's health events that follow a number, in order.
+func (s *Store) Events(ctx context.Context, target string, after int64, limit int) ([]*record.Event, error) {
+	return collect(ctx, s.db, func(e *record.Event) []any { return []any{asJSON{e}} },
+		`SELECT event FROM events WHERE target_id = $1 AND number > $2 ORDER BY number LIMIT $3`, target, after, limit)
+}
