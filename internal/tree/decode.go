@@ -18,8 +18,9 @@ func Decode(body []byte, contentType string) ([]byte, error) {
 	if (name == "utf-8" || name == "windows-1252" || !certain) && utf8.Valid(body) {
 		return bytes.TrimPrefix(body, byteOrderMark), nil
 	}
-	// It gives this very value when nothing is declared. And servers say UTF-8 of whatever they send.
-	if declared == charmap.Windows1252 || name == "utf-8" {
+	// It gives this very value when nothing is declared. And servers say UTF-8 of whatever they send,
+	// so that is believed only of a body that is mostly so.
+	if declared == charmap.Windows1252 || name == "utf-8" && !hasUTF8(body) {
 		declared = detect(body)
 	}
 	text, err := declared.NewDecoder().Bytes(body)
@@ -29,14 +30,27 @@ func Decode(body []byte, contentType string) ([]byte, error) {
 	return bytes.TrimPrefix(text, byteOrderMark), nil
 }
 
+func hasUTF8(body []byte) bool {
+	valid := bytes.ToValidUTF8(body, nil)
+	return len(valid)-utf8.RuneCount(valid) > len(body)-len(valid)
+}
+
 // detect returns the encoding that the bytes speak for, or the web's default where they hardly do.
 func detect(body []byte) encoding.Encoding {
-	const sampleBytes, convincing = 32 << 10, 40
+	const sampleBytes, convincing, plausible = 32 << 10, 40, 20
 	start := max(0, bytes.IndexFunc(body, func(r rune) bool { return r >= utf8.RuneSelf })-100)
-	if guess, err := chardet.NewHtmlDetector().DetectBest(body[start:min(len(body), start+sampleBytes)]); err == nil && guess.Confidence >= convincing {
-		if found, _ := charset.Lookup(guess.Charset); found != nil {
-			return found
+	guesses, err := chardet.NewHtmlDetector().DetectAll(body[start:min(len(body), start+sampleBytes)])
+	if err != nil {
+		return charmap.Windows1252
+	}
+	best, western := guesses[0], 0
+	for _, guess := range guesses {
+		if guess.Charset == "ISO-8859-1" || guess.Charset == "windows-1252" {
+			western = max(western, guess.Confidence)
 		}
+	}
+	if found, _ := charset.Lookup(best.Charset); found != nil && best.Confidence >= min(convincing, max(plausible, 2*western)) && best.Confidence > western {
+		return found
 	}
 	return charmap.Windows1252
 }

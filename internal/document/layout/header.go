@@ -35,7 +35,7 @@ func (g *grid) bodyStart() int {
 		}
 	}
 	if first := g.firstRecord(); first >= 0 {
-		if len(ruled) > 0 && len(ruled) <= 2 && len(g.lines) > ruled[0]+3 && ruled[0] == first+1 && (len(ruled) == 1 || ruled[1] > first+3) {
+		if len(ruled) > 0 && len(ruled) <= 2 && len(g.lines) > ruled[0]+2 && ruled[0] == first+1 && (len(ruled) == 1 || ruled[1] > first+3) {
 			marked = ruled[0]
 		}
 		return max(first, marked)

@@ -40,10 +40,28 @@ func proseColumns(lines []line) [][]line {
 	if most == 0 {
 		return nil
 	}
+	// A table above or below may leave the gutter free too, so the columns reach only as far as their running text.
+	running := func(l line) bool {
+		return slices.ContainsFunc(l.phrases, func(p phrase) bool { return len(p.words) >= 4 && p.right-p.left > 14*p.size() })
+	}
+	apart := func(i int) bool { return lines[i].base-lines[i-1].base > 1.6*lines[i].size }
+	if first := slices.IndexFunc(lines[start:end], running); first >= 0 {
+		last := end - 1
+		for first += start; !running(lines[last]); last-- {
+		}
+		for ; first > start && !apart(first); first-- {
+		}
+		for ; last+1 < end && !apart(last+1); last++ {
+		}
+		start, end = first, last+1
+	}
 	var left, right []phrase
 	for _, l := range lines[start:end] {
 		n := count(l.phrases, func(p phrase) bool { return p.left < gutter })
 		left, right = append(left, l.phrases[:n]...), append(right, l.phrases[n:]...)
+	}
+	if len(left) == 0 || len(right) == 0 {
+		return nil
 	}
 	return [][]line{lines[:start], linesOf(left), linesOf(right), lines[end:]}
 }

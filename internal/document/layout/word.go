@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/reweave/reweave/internal/document/outline"
 )
 
 // word is glyphs with no gap between them.
@@ -63,20 +65,21 @@ func wordsOf(glyphs []Glyph, down []rule) []word {
 // without one does. Elsewhere it must be clearly wider than the page's spaces, and than its own line's if that is justified.
 func openAtMoves(words []word) {
 	gapAt := func(i int) float64 { return (words[i].Left - words[i-1].Right) / words[i].Size }
-	var gaps []float64
-	spaced, skipped := 0, 0
+	var gaps, spaces []float64
+	skipped := 0
 	for i := 1; i < len(words); i++ {
 		switch {
 		case words[i].opens:
 			continue
 		case words[i].After == Spaced:
-			spaced++
+			spaces = append(spaces, gapAt(i))
 		case gapAt(i) < 0.45:
 			skipped++
 		}
 		gaps = append(gaps, gapAt(i))
 	}
 	slices.Sort(gaps)
+	space := median(spaces)
 	for start, end := 0, 1; start < len(words); end++ {
 		if end < len(words) && !words[end].opens {
 			continue
@@ -87,7 +90,9 @@ func openAtMoves(words []word) {
 		}
 		for i := start + 1; i < end; i++ {
 			wide := gapAt(i) > max(0.45, 1.7*gaps[len(gaps)/4]) && (end-start < 5 || gapAt(i) > 1.6*narrowest)
-			words[i].opens = words[i].After != Spaced && (wide || spaced > skipped/2 && gapAt(i) > 0.1)
+			// A browser draws some of its spaces and only skips the others.
+			spaceLike := gapAt(i) < space+0.08 && outline.ShapeOf(words[i-1].Text) == outline.ShapeOf(words[i].Text)
+			words[i].opens = words[i].After != Spaced && (wide || len(spaces) > skipped && gapAt(i) > 0.1 && !spaceLike)
 		}
 		start = end
 	}
@@ -255,12 +260,12 @@ func belongTogether(a, b phrase) bool {
 
 func isBullet(r rune) bool { return strings.ContainsRune("•◦▪■●❖➢·", r) }
 
-// cellText joins the lines of a cell.
+// cellText joins the lines of a cell, whose ends say only how wide its column is.
 func cellText(lines []string) string {
 	var text strings.Builder
 	for i, part := range lines {
 		if i > 0 && !endsInHyphen(lines[i-1]) {
-			text.WriteByte('\n')
+			text.WriteByte(' ')
 		}
 		text.WriteString(part)
 	}

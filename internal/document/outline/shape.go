@@ -28,7 +28,7 @@ func ShapeOf(text string) Shape {
 			if letters++; letters > 12 {
 				return Words
 			}
-		case digits > 0 && (r == '/' || r == '-' || r == ':'):
+		case digits > 0 && (r == '/' || r == '-' || r == '–' || r == ':' || r == '+'):
 			parted = true
 		}
 	}
