@@ -130,6 +130,7 @@ func writeChromiumProfile(folder, caFile string) error {
 	}
 	preferences := `{
 		"plugins": {"always_open_pdf_externally": true},
+		"intl": {"charset_default": "UTF-8"},
 		"net": {"network_prediction_options": 2},
 		"safebrowsing": {"enabled": false},
 		"alternate_error_pages": {"enabled": false},

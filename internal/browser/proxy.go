@@ -30,10 +30,10 @@ type proxy struct {
 	server         *http.Server
 	stop           context.CancelFunc
 
-	mu       sync.Mutex
-	verdicts map[destination]bool
-	failures map[string]error
-	changed  chan struct{}
+	mu         sync.Mutex
+	admissions map[destination]int
+	failures   map[string]error
+	changed    chan struct{}
 }
 
 type destination struct {
@@ -42,7 +42,7 @@ type destination struct {
 }
 
 func newProxy(ctx context.Context, client *web.Client, trusted string) (*proxy, error) {
-	p := &proxy{web: client, trusted: trusted, verdicts: map[destination]bool{}, failures: map[string]error{}, changed: make(chan struct{})}
+	p := &proxy{web: client, trusted: trusted, admissions: map[destination]int{}, failures: map[string]error{}, changed: make(chan struct{})}
 	var err error
 	if p.pages, err = listen(ctx); err != nil {
 		return nil, err
@@ -90,15 +90,21 @@ func hostPort(u *url.URL) string {
 	return net.JoinHostPort(strings.ToLower(u.Hostname()), port)
 }
 
-// rule opens or bars the way to a host. A bar stays, since one tunnel cannot be told from another.
+// barred is the admissions of a host that is closed for good.
+const barred = -1
+
+// rule opens or bars the way to a host. Each websocket needs an admission of its own, and a bar stays, since one
+// tunnel cannot be told from another.
 func (p *proxy) rule(to destination, admit bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if was, known := p.verdicts[to]; !known || (was && !admit) {
-		p.verdicts[to] = admit
-		close(p.changed)
-		p.changed = make(chan struct{})
+	if !admit {
+		p.admissions[to] = barred
+	} else if p.admissions[to] != barred {
+		p.admissions[to]++
 	}
+	close(p.changed)
+	p.changed = make(chan struct{})
 }
 
 func (p *proxy) admits(ctx context.Context, to destination) bool {
@@ -106,11 +112,13 @@ func (p *proxy) admits(ctx context.Context, to destination) bool {
 	defer cancel()
 	for {
 		p.mu.Lock()
-		admitted, known := p.verdicts[to]
-		changed := p.changed
+		admissions, changed := p.admissions[to], p.changed
+		if admissions > 0 && to.socket {
+			p.admissions[to]--
+		}
 		p.mu.Unlock()
-		if known {
-			return admitted
+		if admissions != 0 {
+			return admissions != barred
 		}
 		select {
 		case <-changed:

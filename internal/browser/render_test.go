@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/reweave/reweave/internal/browser"
 	"github.com/reweave/reweave/internal/browser/browsertest"
 	"github.com/reweave/reweave/internal/web"
@@ -59,6 +61,7 @@ func renderStories() []story {
 		{"a step that fails", true, failingSteps},
 		{"pictures", false, pictures},
 		{"replies that are not pages", false, otherReplies},
+		{"a page that names no character set", true, undeclaredCharset},
 		{"a post", false, post},
 		{"a probe", false, probe},
 		{"a page that is asked for again", false, noStaleCache},
@@ -291,6 +294,16 @@ func otherReplies(t *testing.T, r rig, site *browsertest.Site) {
 	wantBlocked(t, err, page.TooLarge)
 	_, err = r.try(page.Request{URL: site.Serve("/big.zip", "application/zip", strings.Repeat("z", 2<<20))})
 	wantBlocked(t, err, page.TooLarge)
+}
+
+func undeclaredCharset(t *testing.T, r rig, site *browsertest.Site) {
+	const want = "<p>La société de Besançon a été fermée à la fin de l'été."
+	latin, _ := charmap.Windows1252.NewEncoder().String(want)
+	for i, text := range []string{want, latin, strings.Repeat("<p>Plain words.", 5000) + want, strings.Repeat("<p>Plain words.", 5000) + latin} {
+		if p := r.render(t, site.Serve(fmt.Sprint("/text", i), "text/html", text), page.Render{}); !bytes.Contains(p.Body, []byte(want)) {
+			t.Errorf("page %d ends with %s", i, p.Body[len(p.Body)-90:])
+		}
+	}
 }
 
 func post(t *testing.T, r rig, site *browsertest.Site) {

@@ -55,10 +55,10 @@ func storable(made *page.Call, source page.Request) (*recipe.Call, bool) {
 			call.Header[name] = value
 		}
 	}
-	queryOK, bodyOK := false, len(made.RequestBody) == 0
-	address.User = nil
-	address.RawQuery, queryOK = withoutSecrets(address.RawQuery, source)
+	query, queryOK := withoutSecrets(address.RawQuery, source)
+	address.User, address.RawQuery = nil, query
 	call.URL = address.String()
+	bodyOK := len(made.RequestBody) == 0
 	if jsontext.Value(made.RequestBody).IsValid() {
 		bodyOK = isHarmlessJSON(made.RequestBody, source)
 	} else if strings.HasPrefix(call.Header["Content-Type"], formEncoded) {
