@@ -56,6 +56,8 @@ type Reading struct {
 	// Screenshot, a PNG, and PDF are there when the source's Render asked for them.
 	Screenshot []byte `json:"screenshot,omitempty"`
 	PDF        []byte `json:"pdf,omitempty"`
+	// Notes are what the browser has to say, such as that the screenshot stops short of the page's end.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Read turns a page or a document into text. A page that never arrived, or a wall in its place, is a *page.Blocked error.
@@ -138,7 +140,7 @@ func (e *Engine) readPage(p *page.Page, doc *tree.Doc, options ReadOptions, repe
 	if err != nil {
 		return nil, err
 	}
-	return &Reading{Reading: *reading, Screenshot: p.Screenshot, PDF: p.PDF}, nil
+	return &Reading{Reading: *reading, Screenshot: p.Screenshot, PDF: p.PDF, Notes: p.Notes}, nil
 }
 
 // LoadReaders reads the per-host readers that a YAML file declares, or every YAML file in a folder.

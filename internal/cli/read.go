@@ -101,6 +101,9 @@ func (a *app) read(cmd *cobra.Command, args []string, engine *reweave.Engine, f 
 		if err := errors.Join(savePicture(f.screenshot, reading.Screenshot), savePicture(f.pdf, reading.PDF)); err != nil {
 			return err
 		}
+		for _, note := range reading.Notes {
+			say(cmd.ErrOrStderr(), "note: %s", note)
+		}
 		if f.asJSON || format == reweave.ModelText {
 			err = printJSON(cmd.OutOrStdout(), reading.Reading)
 		} else {
