@@ -82,6 +82,7 @@ type outliner struct {
 	outline
 	pending      strings.Builder
 	pendingProse bool
+	nodes        int
 }
 
 // place is what a node inherits from its ancestors.
@@ -91,6 +92,10 @@ type place struct {
 }
 
 func (w *outliner) visit(n *html.Node, at place) {
+	const mostNodes = 50_000
+	if w.nodes++; w.nodes == mostNodes {
+		w.prose += tooLong + 1 // no wall is built of so much
+	}
 	if w.prose > tooLong {
 		return
 	}

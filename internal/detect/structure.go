@@ -73,9 +73,12 @@ func namesOf(n *html.Node) string {
 
 // holdsMainPart keeps a wrapper whose class mentions the frame from hiding the whole page.
 func holdsMainPart(n *html.Node) bool {
-	const labelsOfData = 4
-	labels := 0
+	const labelsOfData, mostNodes = 4, 20_000
+	labels, nodes := 0, 0
 	for d := range n.Descendants() {
+		if nodes++; nodes > mostNodes {
+			break
+		}
 		if d.DataAtom == atom.Th && n.DataAtom == atom.Div && len(tree.Text(d)) > 3 { // longer than a calendar's weekday
 			if labels++; labels == labelsOfData {
 				return true

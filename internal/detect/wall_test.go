@@ -64,6 +64,7 @@ func TestWalls(t *testing.T) {
 			"a bare form":            `<title>Harbour</title>` + loginBox,
 			"in the site's template": site("Sign in | Harbour News", `<h1>Sign in</h1>`+loginBox+strings.Repeat(paragraph, 3)),
 			"a name first":           `<title>Sign in to your account</title><form><input type="email"><button>Next</button></form>`,
+			"other sites' accounts":  site("Log in | Harbour News", `<h1>Log in</h1><a href="/sso">Continue with your work account</a>`),
 			"an unknown language":    site("Mewngofnodi", `<h1>Mewngofnodi</h1>`+loginBox),
 			"no form":                site("Harbour News", `<p>You must be logged in to view this page.</p>`),
 			"a script's redirect":    `<script>location.href = "/account/login?next=/ships"</script>`,
@@ -77,25 +78,27 @@ func TestWalls(t *testing.T) {
 			"terms":         site("Court records", `<p>You must accept the terms below before you search.</p>`+paragraph+`<button>I accept</button>`),
 		},
 		page.ErrorPage: {
-			"nothing":            ``,
-			"a soft 404":         site("Harbour News", `<h1>Oops! That page can’t be found.</h1>`),
-			"among suggestions":  site("Harbour Shop", `<h1>Page not found</h1>`+teasers+strings.Repeat(paragraph, 16)),
-			"amid much else":     site("Harbour Shop", `<p>The page you asked for could not be found.</p>`) + teasers + strings.Repeat(paragraph, 16),
-			"a lesser heading":   site("Harbour Shop", `<h2>Sorry, we couldn't find that page</h2>`+teasers),
-			"a number":           site("Harbour News", `<h1>404</h1><p>Mae'n ddrwg gennym.</p>`),
-			"in German":          site("Seite nicht gefunden – Hafen", teasers),
-			"in Japanese":        site("港", `<p>お探しのページは見つかりませんでした。</p>`),
-			"maintenance":        `<title>Harbour</title><h1>We’ll be back soon!</h1><p>We are moving to a new server.</p>`,
-			"a crash":            `<br><b>Fatal error</b>: Uncaught PDOException in <b>/srv/db.php</b> on line <b>12</b>`,
-			"a long stack trace": `<title>Runtime Error</title><h1>Server Error in '/' Application.</h1><pre>` + strings.Repeat("at Harbour.Ships.Load(Int32 id) in Ships.cs:line 40\n", 300) + `</pre>`,
-			"a parked domain":    `<title>harbour.test</title><p>This domain is for sale.</p>`,
-			"an API's":           `{"error":{"code":17,"message":"Backend is resting"}}`,
-			"a bucket's":         `<?xml version="1.0"?><Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>`,
+			"nothing":              ``,
+			"a soft 404":           site("Harbour News", `<h1>Oops! That page can’t be found.</h1>`),
+			"among suggestions":    site("Harbour Shop", `<h1>Page not found</h1>`+teasers+strings.Repeat(paragraph, 16)),
+			"amid much else":       site("Harbour Shop", `<p>The page you asked for could not be found.</p>`) + teasers + strings.Repeat(paragraph, 16),
+			"a lesser heading":     site("Harbour Shop", `<h2>Sorry, we couldn't find that page</h2>`+teasers),
+			"only the title tells": site("Not Found | Harbour Shop", teasers+strings.Repeat(paragraph, 16)),
+			"a number":             site("Harbour News", `<h1>404</h1><p>Mae'n ddrwg gennym.</p>`),
+			"in German":            site("Seite nicht gefunden – Hafen", teasers),
+			"in Japanese":          site("港", `<p>お探しのページは見つかりませんでした。</p>`),
+			"maintenance":          `<title>Harbour</title><h1>We’ll be back soon!</h1><p>We are moving to a new server.</p>`,
+			"a crash":              `<br><b>Fatal error</b>: Uncaught PDOException in <b>/srv/db.php</b> on line <b>12</b>`,
+			"a long stack trace":   `<title>Runtime Error</title><h1>Server Error in '/' Application.</h1><pre>` + strings.Repeat("at Harbour.Ships.Load(Int32 id) in Ships.cs:line 40\n", 300) + `</pre>`,
+			"a parked domain":      `<title>harbour.test</title><p>This domain is for sale.</p>`,
+			"an API's":             `{"error":{"code":17,"message":"Backend is resting"}}`,
+			"a bucket's":           `<?xml version="1.0"?><Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>`,
 		},
 		page.Shell: {
 			"an empty mount":    `<title>Harbour</title><noscript>You need to enable JavaScript to run this app.</noscript><div id="root"></div><script src="/app.js"></script>`,
 			"a frame around it": site("Ships", ``),
 			"a spinner":         site("Ships", `<h1>Ships in port</h1><div>Loading…</div>`),
+			"frames":            `<frameset><frame src="/ships"></frameset>`,
 			"placeholders":      `<div id="app"><h1>{{ title }}</h1><p>{{ ship.name }}</p></div><script src="/vue.js"></script>`,
 		},
 	}
@@ -124,6 +127,7 @@ func TestLookAlikes(t *testing.T) {
 		"a product with an error ready": site("Brass lamp | Shop", `<h1>Brass lamp</h1><p>$12</p>`+paragraph+`<div class="form-error">Oops! Something went wrong while submitting the form.</div>`),
 		"a product for members":         site("Brass lamp | Shop", `<h1>Brass lamp</h1><p>Sign in to see the price</p><dl><dt>Height<dd>40 cm<dt>Weight<dd>2 kg</dl>`),
 		"a contact form":                site("Contact", `<form><input name="name"><input type="email"><div class="g-recaptcha"></div></form>`),
+		"a car":                         site("500 | Harbour Motors", `<h1>500</h1>`+twoRows+strings.Repeat(paragraph, 8)),
 		"a department":                  site("Maintenance | Harbour", `<h1>Maintenance</h1><p>The department keeps the quays and cranes in repair.</p>`+paragraph+paragraph),
 		"a notice above a listing":      site("Ships", `<p>The site will be down for maintenance on Sunday.</p>`+twoRows),
 		"a log of errors":               `<title>Checks</title><table><tr><td>/a<td>404 Not Found<tr><td>/b<td>Internal Server Error</table>`,
@@ -192,6 +196,7 @@ func TestBodyThatDidNotParse(t *testing.T) {
 
 func FuzzWall(f *testing.F) {
 	f.Add(site("Sign in", loginBox), 200)
+	f.Add("{", 537)
 	f.Add(`{"error":"页面不存在"}`, 503)
 	f.Fuzz(func(t *testing.T, body string, status int) {
 		if wall := Wall(reply(status, body)); wall == nil && status >= 400 {
