@@ -56,7 +56,9 @@ func (l *load) javaScript() *JavaScript {
 	before, after := amountOf(served.doc), amountOf(l.doc)
 	// A cookie banner or a few widgets add some text to most pages. Content that scripts bring adds half again.
 	const someText, someLinks = 200, 10
-	grew := func(from, to, some int) bool { return to-from >= some && 2*to >= 3*from || to > 4*from && to-from >= some/4 }
+	grew := func(from, to, some int) bool {
+		return to-from >= some && 2*to >= 3*from || to > 4*from && to-from >= some/4
+	}
 	answer := &JavaScript{Required: true, Served: before, Rendered: &after}
 	switch {
 	case served.wall.Cause == page.Shell:

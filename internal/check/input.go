@@ -18,11 +18,19 @@ func ReadEntries(data []byte) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	read := readLines
-	if strings.HasPrefix(strings.TrimSpace(string(data)), "[") {
-		read = readJSON
+	// What is pasted from a chat or a note comes in a code fence, or below a comment.
+	text := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
+	for strings.HasPrefix(text, "#") || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "```") {
+		_, text, _ = strings.Cut(text, "\n")
+		text = strings.TrimSpace(strings.TrimSuffix(text, "```"))
 	}
-	entries, err := read(string(data))
+	read := readLines
+	if strings.HasPrefix(text, "[") {
+		read = readJSON
+	} else if strings.HasPrefix(text, "{") && json.Valid([]byte(text)) {
+		return nil, errors.New("it is one JSON object; give an array of strings, or of objects with a url")
+	}
+	entries, err := read(text)
 	if err == nil && len(entries) == 0 {
 		err = errors.New("it lists no URL")
 	}
@@ -52,7 +60,6 @@ func readJSON(text string) ([]string, error) {
 const separators = ",;\t|"
 
 func readLines(text string) ([]string, error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	var lines []string
 	rest, begun := text, false
 	for line := range strings.Lines(text) {

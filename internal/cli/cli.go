@@ -58,6 +58,7 @@ Every flag can also be set by a variable, in the environment or in .env: --no-re
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applyEnvironment(cmd) },
 	}
 	root.SetFlagErrorFunc(explainFlagError)
+	root.Flags().BoolP("version", "V", false, "print the version")
 	root.PersistentFlags().StringVar(&a.options.DB, "db", "", "a SQLite `path` or a postgres:// URL (default: in your data folder)")
 	root.PersistentFlags().BoolVar(&a.options.NoRender, "no-render", false, "never start a browser")
 	root.AddCommand(

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/reweave/reweave"
-	"github.com/reweave/reweave/page"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -24,11 +21,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				say(out, "checks   antibot, rate_limit, robots and auth all run")
 				return nil
 			}
-			if !errors.Is(err, page.ErrNoBrowser) {
-				say(out, "browser  unusable: %v", err)
-			} else {
-				say(out, "browser  %v", err)
-			}
+			say(out, "browser  none: %v", err)
 			say(out, "checks   rate_limit and robots run; antibot and auth are partial, so no verdict can be clear")
 			a.exitWith(exitFailed)
 			return nil

@@ -143,7 +143,7 @@ func (c *Client) exchange(ctx context.Context, e *errand, slot *slot) (*page.Pag
 	if err != nil {
 		return nil, unreachable(e.url, err)
 	}
-	defer reply.Body.Close() //nolint:errcheck // it was only read
+	defer reply.Body.Close()
 	if !e.forRobots {
 		slot.observe(reply.StatusCode, reply.Header, time.Since(start))
 	}
