@@ -1,0 +1,265 @@
+package learn
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/schema"
+)
+
+// Menu is what a page offers for a task's fields, for a model to choose from. A choice names places, so every value
+// that comes of it stands on the page.
+type Menu struct {
+	// Fields are those to be placed. An object's parts are named "object part".
+	Fields []schema.Field
+	// Tables has the likeliest first.
+	Tables []Table
+
+	survey   *survey
+	task     Task
+	examples []schema.Example
+	columns  map[string]offered
+	nodes    map[string]Node
+}
+
+// Table is one way to cut the page into records.
+type Table struct {
+	ID, Title string
+	// Rows is 0 for the whole page as one record.
+	Rows    int
+	Columns []Column
+}
+
+// Column is one place in each of a table's rows.
+type Column struct {
+	ID, Label string
+	Type      schema.Type
+	Samples   []string
+}
+
+// offered is the column behind an id.
+type offered struct {
+	trial  *trial
+	column *column
+}
+
+const (
+	maxTables = 4
+	// menuSize bounds the labels and samples of all tables, in bytes.
+	menuSize = 4200
+	// sizePerField lets a menu for many fields grow, up to maxMenuSize.
+	sizePerField, maxMenuSize = 450, 11000
+	// lineOverhead is about what a column's id and type take.
+	lineOverhead = 16
+)
+
+// NewMenu lists a page's candidate columns. It returns nil for a task with no fields to place.
+func NewMenu(doc *tree.Doc, task Task) *Menu {
+	if !slices.ContainsFunc(task.Schema.Fields, isSought) && task.Old != nil {
+		task.Schema.Fields = append(task.Old.Schema().Fields, task.Schema.Fields...)
+	}
+	m := &Menu{survey: newSurvey(doc), task: task, columns: map[string]offered{}}
+	if m.Fields, m.examples = flatten(m.sought(), task.Schema.Examples); len(m.Fields) == 0 {
+		return nil
+	}
+	trials := m.trials()
+	room := min(maxMenuSize, max(menuSize, sizePerField*len(m.Fields)))
+	for i, t := range trials {
+		share := room
+		if i < len(trials)-1 {
+			share = room * 3 / 5
+		}
+		room -= m.addTable(t, share)
+	}
+	return m
+}
+
+func (m *Menu) sought() []schema.Field {
+	return slices.DeleteFunc(slices.Clone(m.task.Schema.Fields), schema.Field.IsOrigin)
+}
+
+// trials returns the learner's two best listings, then the largest others, since a listing whose labels mean nothing
+// to the learner may mean much to a model.
+func (m *Menu) trials() (trials []*trial) {
+	search := newSearch(m.survey, m.task, m.Fields, m.examples)
+	many := m.task.Schema.MultiRow
+	if many == nil && m.task.Old != nil {
+		many = new(m.task.Old.Rows != nil)
+	}
+	if many == nil || *many {
+		regions := slices.Clone(search.titled(search.regions(), m.task.Schema.Table))
+		trials = search.listings(regions)
+		trials = trials[:min(len(trials), 2)]
+		slices.SortStableFunc(regions, func(a, b *region) int { return descending(a.prior, b.prior) })
+		for _, r := range regions {
+			if len(trials) == maxTables || r.prior < regions[0].prior-2.5 {
+				break
+			}
+			if !slices.ContainsFunc(trials, func(t *trial) bool { return t.region.repeats(r) }) {
+				trials = append(trials, search.listings([]*region{r})...)
+			}
+		}
+	}
+	if many != nil && *many || many == nil && m.task.Schema.Table != "" {
+		return trials
+	}
+	page := search.wholePage()
+	if len(trials) == 0 || page.outweighs(trials[0]) {
+		return append([]*trial{page}, trials[:min(len(trials), 2)]...)
+	}
+	return slices.Insert(trials[:min(len(trials), maxTables-1)], 1, page)
+}
+
+// repeats reports whether another region is this one's records again, or a part of each.
+func (r *region) repeats(other *region) bool {
+	if r == other {
+		return true
+	}
+	middle := other.rows[len(other.rows)/2]
+	holds := r.encloses(middle) || slices.Contains(r.rows, middle)
+	return holds && len(other.rows) >= len(r.rows)*9/10 && len(other.rows) <= len(r.rows)*11/10
+}
+
+// addTable lists as many of a trial's columns as fit into room, and returns how much they take.
+func (m *Menu) addTable(t *trial, room int) (size int) {
+	table := Table{ID: string(rune('A' + len(m.Tables)))}
+	if !t.region.single {
+		table.Title, table.Rows = tree.Shorten(t.titleOf(t.region), 60), len(t.region.rows)
+	}
+	var listed []*column
+	lines := map[*column]Column{}
+	for _, c := range t.byPromise() {
+		if slices.ContainsFunc(listed, func(other *column) bool { return t.showsSame(other, c) }) {
+			continue
+		}
+		line := Column{Label: t.captionOf(c), Type: t.shownType(c), Samples: t.samplesOf(c)}
+		cost := lineOverhead + len(line.Label) + len(strings.Join(line.Samples, `", "`))
+		if size+cost > room {
+			break
+		}
+		size, listed, lines[c] = size+cost, append(listed, c), line
+	}
+	// Page order tells a model what stands beside what, and keeps the learner's leaning from it.
+	slices.SortStableFunc(listed, func(a, b *column) int { return cmp.Compare(t.placeOf(a), t.placeOf(b)) })
+	for i, c := range listed {
+		line := lines[c]
+		line.ID = table.ID + strconv.Itoa(i+1)
+		table.Columns, m.columns[line.ID] = append(table.Columns, line), offered{t, c}
+	}
+	if len(listed) > 0 {
+		m.Tables = append(m.Tables, table)
+	}
+	return size
+}
+
+// byPromise orders the columns to offer: each field's best, then those that discovery would show, then each field's
+// next best in turn.
+func (t *trial) byPromise() (columns []*column) {
+	queues := make([][]*column, len(t.wants))
+	for f, ranked := range t.ranked {
+		if t.chosen[f] != nil {
+			columns = append(columns, t.chosen[f].column)
+		}
+		for _, c := range ranked {
+			if !slices.ContainsFunc(queues[f], func(other *column) bool { return slices.Equal(other.values, c.values) }) {
+				queues[f] = append(queues[f], c.column)
+			}
+		}
+	}
+	for rank := range maxCandidates {
+		for _, queue := range queues {
+			if rank < len(queue) {
+				columns = append(columns, queue[rank])
+			}
+		}
+		if rank == 1+4*int(is(t.region.single)) {
+			columns = append(columns, t.distinctColumns()...)
+			columns = append(columns, t.rowText()...)
+		}
+	}
+	return columns
+}
+
+// rowText returns the column of each row's whole text, which a regex can cut prose from.
+func (t *trial) rowText() []*column {
+	at := slices.IndexFunc(t.region.columns, func(c *column) bool {
+		return len(c.steps) == 0 && slices.ContainsFunc(c.ways, func(w way) bool { return w.route == route{} })
+	})
+	if at < 0 || t.region.grids != nil {
+		return nil
+	}
+	return t.region.columns[at : at+1]
+}
+
+// showsSame reports a column that would tell a model nothing new. On a page of one record, equal short values may
+// be different things.
+func (t *trial) showsSame(a, b *column) bool {
+	if a == b {
+		return true
+	}
+	return slices.Equal(a.values, b.values) && (!t.region.single || len(a.values[0]) > 4 || a.isAt(b))
+}
+
+func (t *trial) placeOf(c *column) int {
+	if t.region.single && !tree.IsData(c.node) {
+		return t.of(c.node).order
+	}
+	at := slices.IndexFunc(t.region.columns, func(other *column) bool { return other.source == c.source })
+	if t.region.single || tree.IsData(c.node) {
+		return len(t.elements) + at
+	}
+	return t.positionInRow(c)
+}
+
+// captionOf returns the few words that best say what a column holds.
+func (t *trial) captionOf(c *column) string {
+	labels := slices.Clone(t.labelsOf(c))
+	slices.SortStableFunc(labels, func(a, b label) int { return descending(a.weight+is(a.own), b.weight+is(b.own)) })
+	var words []string
+	for _, l := range labels {
+		if text := tree.Shorten(l.text, 40); len(words) < 2 && l.weight > 0.3 && !slices.Contains(words, text) {
+			words = append(words, text)
+		}
+	}
+	switch {
+	case c.attribute() != "":
+		words = append(words, "@"+c.attribute())
+	case !tree.IsData(c.node) && (len(words) == 0 || tree.HeadingLevel(c.node) > 0) && c.node.DataAtom != 0:
+		words = append(words, "<"+c.node.Data+">")
+	}
+	return strings.Join(words, ", ")
+}
+
+func (t *trial) shownType(c *column) schema.Type {
+	if c.list {
+		return schema.Strings
+	}
+	return t.typeOf(c)
+}
+
+// samplesOf returns a few of a column's different values, or the first items of its list and how many follow.
+func (t *trial) samplesOf(c *column) (samples []string) {
+	count, length := 3, 36
+	switch {
+	case t.region.single && !c.list:
+		length = 70
+	case slices.Contains(t.rowText(), c):
+		count, length = 2, 200
+	}
+	texts := slices.DeleteFunc(slices.Clone(c.texts()), func(text string) bool { return text == "" })
+	for _, text := range texts {
+		if runes := []rune(text); len(runes) > length && (c.attribute() == "href" || c.attribute() == "src") {
+			text = "…" + string(runes[len(runes)-length+1:]) // links differ at their ends
+		}
+		if text = tree.Shorten(text, length); len(samples) < count && !slices.Contains(samples, text) {
+			samples = append(samples, text)
+		}
+	}
+	if t.region.single && len(texts) > len(samples) {
+		samples = append(samples, "… "+strconv.Itoa(len(texts))+" items")
+	}
+	return samples
+}
