@@ -9,6 +9,7 @@ import (
 	"github.com/reweave/reweave/internal/browser"
 	"github.com/reweave/reweave/internal/document"
 	"github.com/reweave/reweave/internal/loop"
+	"github.com/reweave/reweave/internal/model"
 	"github.com/reweave/reweave/internal/source"
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/internal/web"
@@ -21,6 +22,8 @@ type Engine struct {
 	browser *browser.Driver
 	futile  source.Futile
 	parser  *document.Parser
+	// models is nil where no model is set.
+	models *model.Client
 
 	mu     sync.Mutex
 	opened *state
@@ -39,13 +42,17 @@ func New(options Options) (*Engine, error) {
 		return nil, invalid(err)
 	}
 	options.Concurrency = cmp.Or(options.Concurrency, DefaultConcurrency)
+	models, err := options.Model.client()
+	if err != nil {
+		return nil, invalid(err)
+	}
 	client, err := web.New(options.HTTP.forClient())
 	if err != nil {
 		return nil, invalid(err)
 	}
 	renderer := browser.New(browser.Options{Web: client, Paths: options.Browser.paths(), Tabs: options.Browser.Tabs})
 	parser := &document.Parser{MaxPages: options.MaxPDFPages, MaxUnpacked: options.MaxUnpacked}
-	return &Engine{options: options, web: client, browser: renderer, parser: parser}, nil
+	return &Engine{options: options, web: client, browser: renderer, parser: parser, models: models}, nil
 }
 
 // state opens the database on first use, so that work which needs none leaves none behind.

@@ -31,6 +31,8 @@ type Request struct {
 	Recipe *recipe.Recipe
 	// Explain adds each value's place to the result.
 	Explain bool
+	// Enrich adds a model's notes on each validated page to its result, apart from the records.
+	Enrich bool
 	// Scheduled says that no person is waiting. Such a request leaves a failing source alone for a while.
 	Scheduled bool
 }
@@ -130,11 +132,16 @@ func (e *Engine) extract(ctx context.Context, request Request, yield func(PageRe
 	if request.Content != nil {
 		job.Routes = nil // no call can stand for a page that is handed in
 	}
+	finish, err := e.assist(ctx, request, &job)
+	if err != nil {
+		return err
+	}
 	first := true
 	return e.sourceReader(request.Source, address).Read(ctx, job, func(p PageResult) error {
 		if e.options.HTTP.IgnoreRobots && strings.HasPrefix(p.Result.URL, "http") {
 			p.Result.Notes = append(p.Result.Notes, "robots.txt was ignored")
 		}
+		finish(p)
 		if first { // the first page stands for the source's health
 			first = false
 			observe(p.Fetched, p.Result)

@@ -27,6 +27,10 @@ type Options struct {
 	Concurrency int
 	// Browser says which browsers render the pages that need one.
 	Browser BrowserOptions
+	// Model is asked where the built-in learner is unsure.
+	Model ModelOptions
+	// SearXNG is the address of the search service that Find uses.
+	SearXNG string
 	// NoRender never starts a browser.
 	NoRender bool
 	// MaxPDFPages and MaxUnpacked limit a PDF's pages and a zipped document's bytes. Zero is 2,000 and 512 MiB.

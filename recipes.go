@@ -104,9 +104,16 @@ func (e *Engine) RefreshRecipe(ctx context.Context, id string, source Source) (*
 	if site, err := SiteOf(source); err == nil && site != stored.Site {
 		return nil, invalid(fmt.Errorf("recipe %s is for %s, and the page is from %s", stored.ID, stored.Site, site))
 	}
-	return e.visit(ctx, source, func(ctx context.Context, job loop.Job) (*record.Result, error) {
+	session, err := e.modelSession(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := e.visit(ctx, source, func(ctx context.Context, job loop.Job) (*record.Result, error) {
+		job.Model = session
 		return state.loop.Refresh(ctx, stored.ID, job)
 	})
+	charge(result, session)
+	return result, err
 }
 
 // RollbackRecipe goes back to a version, or for zero to the trusted one before the current. The versions after it

@@ -32,6 +32,9 @@ func (e *Engine) Review(ctx context.Context, id string) (*Review, *record.Result
 	if err != nil {
 		return nil, nil, err
 	}
+	if review.IsOfReading() {
+		return review, readingOf(review), nil
+	}
 	p, doc, err := e.reopen(ctx, &review.Page)
 	if err != nil {
 		return nil, nil, err
@@ -46,6 +49,9 @@ func (e *Engine) Accept(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
+	if review.IsOfReading() {
+		return state.store.CloseReadingReview(ctx, review.ID, store.ReviewAccepted)
+	}
 	_, doc, err := e.reopen(ctx, &review.Page)
 	if err != nil {
 		return err
@@ -58,6 +64,9 @@ func (e *Engine) Reject(ctx context.Context, id string) error {
 	state, review, err := e.openReview(ctx, id)
 	if err != nil {
 		return err
+	}
+	if review.IsOfReading() {
+		return state.store.CloseReadingReview(ctx, review.ID, store.ReviewRejected)
 	}
 	return state.loop.Reject(ctx, review)
 }

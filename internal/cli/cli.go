@@ -66,6 +66,7 @@ Every flag can also be set by a variable, in the environment or in .env: --no-re
 		a.readCommand(),
 		a.recipesCommand(),
 		a.reviewCommand(),
+		a.findCommand(),
 		a.captureCommand(),
 		a.checkCommand(),
 		a.doctorCommand(),
@@ -80,6 +81,7 @@ type action func(cmd *cobra.Command, args []string, engine *reweave.Engine) erro
 // withEngine makes a command's RunE. The engine has the options that the flags set, and is closed afterwards.
 func (a *app) withEngine(run action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
+		a.options.Model.Key = modelKey()
 		engine, err := reweave.New(a.options)
 		if err != nil {
 			return err

@@ -23,6 +23,7 @@ type extractFlags struct {
 	rendering      reweave.Source
 	input, recipe  string
 	explain, quiet bool
+	enrich         bool
 }
 
 func (a *app) extractCommand() *cobra.Command {
@@ -59,6 +60,9 @@ Exit codes: 0 validated, 1 failed, 2 bad usage, 3 needs review, 4 blocked.`,
 	f.output.add(cmd)
 	cmd.Flags().BoolVar(&f.explain, "explain", false, "add each value's place in the page")
 	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "speak only of pages that are not validated")
+	a.addModelFlags(cmd)
+	addStrategyFlag(cmd, &f.source)
+	cmd.Flags().BoolVar(&f.enrich, "enrich", false, "add the model's notes on each page, apart from its records")
 	a.addFetchFlags(cmd)
 	return cmd
 }
@@ -153,7 +157,7 @@ func (a *app) deliver(results iter.Seq2[*record.Result, error], out *sink.Writer
 // request returns what every source is asked for.
 func (f *extractFlags) request(cmd *cobra.Command) (request reweave.Request, err error) {
 	request.Source = f.rendering
-	request.Explain, request.Options = f.explain, f.source
+	request.Explain, request.Enrich, request.Options = f.explain, f.enrich, f.source
 	if request.Schema, err = f.schema.schema(cmd); err != nil || f.recipe == "" {
 		return request, err
 	}

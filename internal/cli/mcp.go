@@ -19,6 +19,7 @@ The client may name no local file, and no private address but those of --allow-h
 			return mcp.Serve(cmd.Context(), engine, cmd.InOrStdin(), cmd.OutOrStdout())
 		}),
 	}
+	a.addModelFlags(cmd)
 	a.addFetchFlags(cmd)
 	return cmd
 }

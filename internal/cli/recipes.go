@@ -142,6 +142,7 @@ func (a *app) recipesRefresh() *cobra.Command {
 			return nil
 		}),
 	}
+	a.addModelFlags(cmd)
 	a.addFetchFlags(cmd)
 	return cmd
 }

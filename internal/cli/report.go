@@ -50,6 +50,7 @@ func (r *report) page(result *record.Result) {
 			say(r.out, "%s: %s, %s", shown(result.URL), counted(len(result.Records), "record"), recipeStory(result))
 		}
 		r.problems(result)
+		r.model(result)
 		for _, note := range result.Notes {
 			if r.isNews(note) {
 				say(r.out, "  note: %s", note)
@@ -59,6 +60,9 @@ func (r *report) page(result *record.Result) {
 }
 
 func recipeStory(result *record.Result) string {
+	if result.Recipe == nil && result.Action == record.None {
+		return "read with no recipe"
+	}
 	if result.Recipe == nil {
 		return "read by the given recipe"
 	}

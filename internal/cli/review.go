@@ -74,7 +74,11 @@ func (a *app) reviewShow() *cobra.Command {
 
 func printReview(cmd *cobra.Command, review *reweave.Review, guess *record.Result) error {
 	w := cmd.OutOrStdout()
-	say(w, "review %s (%s), of recipe %s version %d", review.ID, review.State, review.Recipe.ID, review.Recipe.Version)
+	if review.IsOfReading() {
+		say(w, "review %s (%s), of what a model read; --page prints the document", review.ID, review.State)
+	} else {
+		say(w, "review %s (%s), of recipe %s version %d", review.ID, review.State, review.Recipe.ID, review.Recipe.Version)
+	}
 	for _, doubt := range review.Doubts {
 		printDoubt(w, doubt)
 	}

@@ -66,6 +66,10 @@ func (v *visit) learn(ctx context.Context) (*record.Result, error) {
 		old = nil // the page now holds something else, which is there to be discovered
 		proposal, err = learn.Propose(v.Doc, v.task(old))
 	}
+	proposal, err = v.consult(ctx, old, guess, proposal, err)
+	if wall, ok := errors.AsType[*page.Blocked](err); ok {
+		return Blocked(v.Page.URL, wall), nil
+	}
 	if err != nil && !errors.Is(err, learn.ErrNotFound) {
 		return nil, err
 	}

@@ -34,9 +34,9 @@ func doubtKey(doubt record.Doubt) string { return doubt.Kind + ":" + doubt.Field
 // hintsOf is equal for schemas that give the learner the same to go by.
 func hintsOf(s schema.Schema) string { return store.Hash(asText(s))[:12] }
 
-// tallyKey takes in the schema, so that a caller who settles a doubt goes to the learner at once.
+// tallyKey takes in the schema and the model, so that a caller who settles a doubt, or names a model, goes to the learner at once.
 func (v *visit) tallyKey(a *attempt) string {
-	return cmp.Or(keyOf(a.doubts), "missing:"+strings.Join(a.missing, ",")) + "@" + hintsOf(v.Schema)
+	return cmp.Or(keyOf(a.doubts), "missing:"+strings.Join(a.missing, ",")) + "@" + hintsOf(v.Schema) + v.modelsName()
 }
 
 // knownDoubt returns an attempt whose doubts the learner has failed to settle before, or nil. Guesses come first,

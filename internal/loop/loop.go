@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/reweave/reweave/internal/detect"
+	"github.com/reweave/reweave/internal/model"
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/page"
@@ -45,6 +46,8 @@ type Job struct {
 	Source string
 	// Explain adds each value's place to the result.
 	Explain bool
+	// Model, if it is set, is asked where the learner is unsure.
+	Model *model.Session
 }
 
 // Read gives a page's records. An error is the store's or the context's; all else is in the result's status.

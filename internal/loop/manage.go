@@ -8,6 +8,7 @@ import (
 
 	"github.com/reweave/reweave/internal/learn"
 	"github.com/reweave/reweave/internal/store"
+	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/record"
 )
@@ -172,6 +173,10 @@ func (v *visit) refresh(ctx context.Context, current *version) (*record.Result, 
 	if (err != nil || len(proposal.Doubts) > 0) && current.State == store.Trusted {
 		// The schema's example may have left the page long ago.
 		proposal, err = learn.Propose(v.Doc, v.task(old))
+	}
+	proposal, err = v.consult(ctx, nil, nil, proposal, err)
+	if wall, ok := errors.AsType[*page.Blocked](err); ok {
+		return Blocked(v.Page.URL, wall), nil
 	}
 	if err != nil && !errors.Is(err, learn.ErrNotFound) {
 		return nil, err

@@ -30,6 +30,9 @@ type Options struct {
 	Scroll   bool        `json:"scroll,omitempty"    yaml:"scroll,omitempty"`
 	LoadMore string      `json:"load_more,omitempty" yaml:"load_more,omitempty"`
 
+	// Strategy is PerDocument or MultiRowVision to have a model read each page. Empty, css and regex leave it to recipes.
+	Strategy string `json:"extraction_strategy_type,omitempty" yaml:"extraction_strategy_type,omitempty"`
+
 	// Method is GET, or POST where there is a Body.
 	Method string `json:"method,omitempty" yaml:"method,omitempty"`
 	// Body is sent as JSON if it is JSON, and else as a form, unless Headers name a Content-Type.
@@ -78,6 +81,12 @@ const (
 	listingDetail  = "listing_detail"
 )
 
+// The strategies that use no recipe.
+const (
+	PerDocument    = "per_document"
+	MultiRowVision = "multi_row_vision"
+)
+
 // Pages is a number of pages, or AllPages. Zero is one page.
 type Pages int
 
@@ -123,6 +132,8 @@ func (o *Options) Validate() error {
 		}
 	}
 	switch method := strings.ToUpper(o.Method); {
+	case !slices.Contains([]string{"", "css", "regex", PerDocument, MultiRowVision}, o.Strategy):
+		return fmt.Errorf("the strategy is css, regex, %s or %s, not %q", PerDocument, MultiRowVision, o.Strategy)
 	case ways > 1:
 		return errors.New("follow_all, link_selector and api_fragment_field each pick the documents: give one of them")
 	case ways == 0 && o.Driver == multiDocument:

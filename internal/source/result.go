@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/reweave/reweave/internal/loop"
@@ -50,6 +51,11 @@ func isLost(result *record.Result) bool {
 // absorb takes over a part's doubts, notes, model calls and action.
 func absorb(whole, part *record.Result) {
 	whole.ModelCalls += part.ModelCalls
+	whole.ModelTokens.Add(part.ModelTokens)
+	if whole.Enrichment == nil && part.Enrichment != nil {
+		whole.Enrichment = map[string]string{}
+	}
+	maps.Copy(whole.Enrichment, part.Enrichment)
 	order := []record.Action{record.None, record.Reused, record.Learned, record.Healed}
 	if slices.Index(order, part.Action) > slices.Index(order, whole.Action) {
 		whole.Action = part.Action
