@@ -1,6 +1,7 @@
 package reweave_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"github.com/reweave/reweave"
 	"github.com/reweave/reweave/internal/browser/browsertest"
 	"github.com/reweave/reweave/page"
+	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/record"
 )
 
@@ -159,6 +161,13 @@ func TestRecordsFromChromium(t *testing.T) {
 		if text := fmt.Sprintf("%+v", stored.Fetch); err != nil || strings.Contains(text, "hush") || !strings.Contains(text, "/api/notices") {
 			t.Errorf("stored %s, %v", text, err)
 		}
+		text, err := json.Marshal(stored)
+		if err == nil {
+			stored, err = recipe.Parse(text)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
 		site.Forget()
 		given, err := r.Extract(t.Context(), reweave.Request{Source: reweave.At(address), Recipe: stored})
 		if err != nil || len(given.Records) != 10 || paths(site) != "/keyed /api/notices" {
@@ -187,6 +196,11 @@ func TestRecordsFromChromium(t *testing.T) {
 				t.Errorf("got %+v, %v", result, err)
 			}
 		}
+	})
+
+	story("a call that is put off for seconds", func(t *testing.T, site *browsertest.Site) {
+		address := site.Page("/slow", `<h1>Notices</h1><canvas></canvas><script>fetch("/api/menu"); setTimeout(fetch, 2500, "/api/notices")</script>`)
+		r.want(t, reweave.Source{Location: address, Driver: page.NetworkCapture}, ten)
 	})
 
 	story("a call that robots.txt forbids", func(t *testing.T, site *browsertest.Site) {

@@ -39,3 +39,17 @@ func TestStorable(t *testing.T) {
 		}
 	}
 }
+
+func FuzzStorable(f *testing.F) {
+	f.Add("state=OH&_=1767225600000", `{"page":1}`)
+	f.Add("q=%zz", "a=b&nonce=c")
+	f.Fuzz(func(t *testing.T, query, body string) {
+		made := &page.Call{
+			URL: "https://example.org/api?token=hush&" + query, Method: http.MethodPost,
+			RequestHeader: http.Header{"Content-Type": {formEncoded}}, RequestBody: []byte(body),
+		}
+		if call, ok := storable(made, page.Request{URL: "https://example.org/"}); ok && strings.HasPrefix(call.URL, "https://example.org/api?token=") {
+			t.Errorf("stored %s", call.URL)
+		}
+	})
+}

@@ -98,7 +98,7 @@ func (t *trip) plainFirst(ctx context.Context) (*visit, error) {
 		return plain, err
 	}
 	walled := hasCause(plain.result, page.Shell) || hasCause(plain.result, page.Challenge)
-	if !walled && (!t.mayLackScriptedParts(plain) || t.Futile.isFutile(t.req.URL)) {
+	if !walled && !t.mayLackScriptedParts(plain) || !hasCause(plain.result, page.Shell) && t.Futile.isFutile(t.req.URL) {
 		return plain, nil
 	}
 	rendered, err := t.rendered(ctx, walled)
@@ -115,12 +115,10 @@ func (t *trip) plainFirst(ctx context.Context) (*visit, error) {
 		return plain, nil
 	case err != nil:
 		return nil, err
-	case walled:
-		return rendered, nil
 	}
 	t.Futile.count(t.req.URL, worth(rendered.result) > worth(plain.result))
 	// A call that was refused may be why neither copy has the records.
-	if worth(rendered.result) >= worth(plain.result) || rendered.page != nil && rendered.page.Missed != nil && len(plain.result.Records) == 0 {
+	if walled || worth(rendered.result) >= worth(plain.result) || rendered.page != nil && rendered.page.Missed != nil && len(plain.result.Records) == 0 {
 		return rendered, nil
 	}
 	if rendered.page == nil {
