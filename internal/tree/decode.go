@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // Decode turns a body into UTF-8, by its byte-order mark, its Content-Type, its own declaration or else its bytes.
@@ -18,9 +19,8 @@ func Decode(body []byte, contentType string) ([]byte, error) {
 	if (name == "utf-8" || name == "windows-1252" || !certain) && utf8.Valid(body) {
 		return bytes.TrimPrefix(body, byteOrderMark), nil
 	}
-	// It gives this very value when nothing is declared. And servers say UTF-8 of whatever they send,
-	// so that is believed only of a body that is mostly so.
-	if declared == charmap.Windows1252 || name == "utf-8" && !hasUTF8(body) {
+	// It gives this very value when nothing is declared. And servers say UTF-8 of whatever they send.
+	if declared == charmap.Windows1252 || name == "utf-8" {
 		declared = detect(body)
 	}
 	text, err := declared.NewDecoder().Bytes(body)
@@ -30,14 +30,12 @@ func Decode(body []byte, contentType string) ([]byte, error) {
 	return bytes.TrimPrefix(text, byteOrderMark), nil
 }
 
-func hasUTF8(body []byte) bool {
-	valid := bytes.ToValidUTF8(body, nil)
-	return len(valid)-utf8.RuneCount(valid) > len(body)-len(valid)
-}
-
 // detect returns the encoding that the bytes speak for, or the web's default where they hardly do.
 func detect(body []byte) encoding.Encoding {
 	const sampleBytes, convincing, plausible = 32 << 10, 40, 20
+	if valid := bytes.ToValidUTF8(body, nil); len(valid)-utf8.RuneCount(valid) > len(body)-len(valid) {
+		return unicode.UTF8 // with a few stray bytes
+	}
 	start := max(0, bytes.IndexFunc(body, func(r rune) bool { return r >= utf8.RuneSelf })-100)
 	guesses, err := chardet.NewHtmlDetector().DetectAll(body[start:min(len(body), start+sampleBytes)])
 	if err != nil {

@@ -19,6 +19,7 @@ type Sheet struct {
 	number int
 	height float64
 	doubt  string
+	scanned bool
 	framed []*table
 	lines  []line // the upright text outside the frames
 	// asides are turned text and running feet, which follow the page's other text.
@@ -27,7 +28,7 @@ type Sheet struct {
 
 // Read does the part of the work that needs no other page, so that pages can be read side by side.
 func Read(p *Page) *Sheet {
-	s := &Sheet{number: p.Number, height: p.Height, doubt: p.Doubt}
+	s := &Sheet{number: p.Number, height: p.Height, doubt: p.Doubt, scanned: p.Scanned}
 	s.across, s.down = splitRules(p.Rules)
 	s.edges = shadeEdges(p.Shades)
 	runs := runsOf(wordsOf(p.Glyphs, s.down))
@@ -199,9 +200,24 @@ func (t *table) locate(s *Sheet) {
 	for i := range t.rows {
 		t.rows[i].Page = s.number
 	}
+	if s.scanned {
+		if i := slices.IndexFunc(t.rows, hasGap); i >= 0 {
+			t.doubtf("OCR may have missed a cell of the row %.40q", t.rows[i].Text())
+		}
+	}
 	if t.doubt = cmp.Or(t.doubt, s.doubt); t.doubt != "" && s.number > 0 {
 		t.doubt += fmt.Sprintf(" (page %d)", s.number)
 	}
+}
+
+func hasGap(row outline.Row) bool {
+	covered := 0
+	for _, cell := range row.Cells {
+		if cell.Text != "" {
+			covered += 1 + int(cell.Across)
+		}
+	}
+	return covered < len(row.Cells) && !row.Header && !outline.MentionsTotal(row.Text())
 }
 
 // join adds a table to the open one if it continues it.

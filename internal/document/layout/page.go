@@ -20,6 +20,8 @@ type Page struct {
 	// Rules are lines and thin bars, and Shades filled areas.
 	Rules  []Box
 	Shades []Shade
+	// Scanned says that the glyphs come from OCR, which can miss text outright.
+	Scanned bool
 	// Doubt is why any table on the page may be misread.
 	Doubt string
 }
@@ -135,7 +137,8 @@ func between(rules []rule, from, to float64) []rule {
 	return rules[start:max(start, search(to))]
 }
 
-func median(values []float64) float64 {
+// Median returns the middle one of some values, and 0 for none.
+func Median(values []float64) float64 {
 	if len(values) == 0 {
 		return 0
 	}

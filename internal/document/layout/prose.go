@@ -121,7 +121,7 @@ func textsOf(lines []line, bodySize float64, page int) []text {
 	}
 	leading := 1.3
 	if len(pitches) > 2 {
-		leading = min(max(median(pitches), 1.1), 2.1)
+		leading = min(max(Median(pitches), 1.1), 2.1)
 	}
 	var texts []text
 	for start, i := 0, 1; start < len(lines); i++ {

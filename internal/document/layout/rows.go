@@ -3,6 +3,7 @@ package layout
 import (
 	"math"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -35,6 +36,7 @@ func (g *grid) records(t *table) []outline.Row {
 	f.seams[0] = parted
 	f.byRules()
 	f.byDrawingOrder()
+	f.byColons()
 	f.bySpacing()
 	f.byWrapping(t)
 	var rows []outline.Row
@@ -225,9 +227,9 @@ func (f *rowFinder) bySpacing() {
 			}
 		}
 	}
-	tight = max(tight, median(within))
+	tight = max(tight, Median(within))
 	isLoose := func(i int) bool { return i == 0 || f.pitch(i) > margin*tight }
-	padded := median(loose) > margin*tight || f.crowding(isLoose) <= f.tolerance() && (len(loose) == 0 || !f.hasValues() && len(within) > 0 || f.crowding(isLoose) < 0.1)
+	padded := Median(loose) > margin*tight || f.crowding(isLoose) <= f.tolerance() && (len(loose) == 0 || !f.hasValues() && len(within) > 0 || f.crowding(isLoose) < 0.1)
 	for i := 1; i < len(f.lines); i++ {
 		switch both := f.keyed[i] && f.keyed[i-1]; {
 		case isLoose(i):
@@ -272,7 +274,7 @@ func opensLower(text string) bool {
 func (f *rowFinder) byWrapping(t *table) {
 	up, down := f.alignmentVotes()
 	for i := 1; i < len(f.lines); i++ {
-		if upper := f.lines[i-1]; f.seams[i] == undecided && (!f.wraps(upper, f.lines[i]) && f.standsAlone(i) || endsInColon(upper)) {
+		if upper := f.lines[i-1]; f.seams[i] == undecided && (!f.wraps(upper, f.lines[i]) && f.standsAlone(i)) {
 			f.seams[i] = parted
 		}
 	}
@@ -310,9 +312,15 @@ func (f *rowFinder) byWrapping(t *table) {
 	}
 }
 
-func endsInColon(l gridLine) bool {
-	text := l.text()
-	return !l.split() && l.has(0) && text[len(text)-1] == ':'
+// byColons sets apart a section's heading, such as "Current assets:".
+func (f *rowFinder) byColons() {
+	for i, l := range f.lines[:len(f.lines)-1] {
+		if !l.split() && l.has(0) && strings.HasSuffix(l.text(), ":") {
+			if f.decide(i+1, parted); i > 0 && f.keyed[i-1] {
+				f.decide(i, parted)
+			}
+		}
+	}
 }
 
 // standsAlone reports whether the line without values at a seam can be a row of its own: a heading, or a record with gaps.

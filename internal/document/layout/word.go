@@ -79,7 +79,7 @@ func openAtMoves(words []word) {
 		gaps = append(gaps, gapAt(i))
 	}
 	slices.Sort(gaps)
-	space := median(spaces)
+	space := Median(spaces)
 	for start, end := 0, 1; start < len(words); end++ {
 		if end < len(words) && !words[end].opens {
 			continue
@@ -91,7 +91,7 @@ func openAtMoves(words []word) {
 		for i := start + 1; i < end; i++ {
 			wide := gapAt(i) > max(0.45, 1.7*gaps[len(gaps)/4]) && (end-start < 5 || gapAt(i) > 1.6*narrowest)
 			// A browser draws some of its spaces and only skips the others.
-			spaceLike := gapAt(i) < space+0.08 && outline.ShapeOf(words[i-1].Text) == outline.ShapeOf(words[i].Text)
+			spaceLike := gapAt(i) < min(space+0.08, 0.45) && outline.ShapeOf(words[i-1].Text) == outline.ShapeOf(words[i].Text)
 			words[i].opens = words[i].After != Spaced && (wide || len(spaces) > skipped && gapAt(i) > 0.1 && !spaceLike)
 		}
 		start = end

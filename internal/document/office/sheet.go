@@ -82,22 +82,36 @@ func (s *sheet) numberCell(column, line int, value float64, format style) outlin
 	return numberCell(value, format, s.book.from1904)
 }
 
-// undoStrayDates gives the numbers back to a column that has a date format by mistake: most of its dates are absurd.
-func (s *sheet) undoStrayDates() {
-	const in1902, in2201 = 1000, 110_000
-	absurdity := map[int]int{}
+// mendDates goes by what most of a column is. One whose dates are mostly absurd has a date format by mistake, and gets
+// its numbers back. In one of dates, a number that falls among them is a date that has lost its format.
+func (s *sheet) mendDates() {
+	const in1902, in2201, year = 1000, 110_000, 366
+	type tally struct {
+		absurd, sound int
+		first, last   float64
+	}
+	columns := map[int]tally{}
 	for _, d := range s.dates {
-		switch {
+		switch t := columns[d.column]; {
 		case d.serial <= 1 || d.serial == lastSerial: // stand-ins for no date
 		case d.serial < in1902 || d.serial > in2201:
-			absurdity[d.column]++
+			columns[d.column] = tally{t.absurd + 1, t.sound, t.first, t.last}
 		default:
-			absurdity[d.column]--
+			columns[d.column] = tally{t.absurd, t.sound + 1, min(cmp.Or(t.first, d.serial), d.serial), max(t.last, d.serial)}
 		}
 	}
 	for _, d := range s.dates {
-		if cell := s.at(d.column, d.line); absurdity[d.column] > 0 && cell != nil {
+		if cell, t := s.at(d.column, d.line), columns[d.column]; t.absurd > t.sound && cell != nil {
 			cell.Text, cell.Number = plainNumber(d.serial), true
+		}
+	}
+	for column, t := range columns {
+		for i := 0; i < len(s.rows) && 5*t.sound > 3*len(s.rows); i++ {
+			if cell := s.rows[i].Cell(column); cell.Number {
+				if serial := float64(atoi(cell.Text)); serial > t.first-year && serial < t.last+year {
+					s.rows[i].Cells[column] = numberCell(serial, style{date: true}, s.book.from1904)
+				}
+			}
 		}
 	}
 }
@@ -111,7 +125,7 @@ func (s *sheet) at(column, line int) *outline.Cell {
 
 // addTo resolves the merged cells and adds the sheet to the outline.
 func (s *sheet) addTo(out *outline.Outline, name string) error {
-	s.undoStrayDates()
+	s.mendDates()
 	var continued []int // lines that are only the lower parts of merged cells
 	for _, a := range s.merged {
 		first := s.at(a.left, a.top)

@@ -44,7 +44,7 @@ func (f *file) readScan(ctx context.Context, page uint64, number int) (pageResul
 			break
 		}
 	}
-	best.Number = number
+	best.Number, best.Scanned = number, true
 	result := pageResult{sheet: layout.Read(best), blank: len(best.Glyphs) == 0}
 	if confidence < weakPage && len(best.Glyphs) > fewWords {
 		result.doubt = fmt.Sprintf("page %d is a scan that OCR reads poorly", number)
@@ -64,27 +64,54 @@ func recognize(ctx context.Context, program string, scan *bitmap) (*layout.Page,
 	if err != nil {
 		return nil, 0, fmt.Errorf("tesseract: %w: %.200s", err, bytes.TrimSpace(complaints.Bytes()))
 	}
+	lines := parseWords(string(output))
+	var sizes []float64
 	total := 0.0
-	for _, line := range parseWords(string(output)) {
-		boxes := make([]layout.Box, len(line))
-		var bottoms, heights []float64
-		for i, w := range line {
-			boxes[i] = scan.points(w.box)
-			bottoms, heights = append(bottoms, boxes[i].Bottom), append(heights, boxes[i].Bottom-boxes[i].Top)
-		}
-		slices.Sort(bottoms)
-		slices.Sort(heights)
-		// Most words stand on the baseline, and are as tall as a capital.
-		base, size := bottoms[len(line)/3], max(heights[len(line)/3]/0.72, 4)
-		for i, w := range line {
-			g := layout.Glyph{Text: w.text, Left: boxes[i].Left, Right: boxes[i].Right, Base: base, Size: size, After: layout.Spaced, Unsure: w.confidence < sureWord}
-			if math.Abs(boxes[i].Bottom-base) > 0.45*size && boxes[i].Bottom-boxes[i].Top > 0.5*size {
-				g.Base = boxes[i].Bottom
-			}
-			p.Glyphs, total = append(p.Glyphs, g), total+w.confidence
-		}
+	for _, w := range slices.Concat(lines...) {
+		sizes, total = append(sizes, w.glyph(scan).Size), total+w.confidence
 	}
-	return p, total / float64(max(len(p.Glyphs), 1)), nil
+	usual := layout.Median(sizes)
+	for _, line := range lines {
+		p.Glyphs = append(p.Glyphs, evenOut(line, scan, usual)...)
+	}
+	return p, total / float64(max(len(sizes), 1)), nil
+}
+
+// evenOut gives the words of a line one size and baseline, since those that their ink suggests are rough.
+func evenOut(line []recognizedWord, scan *bitmap, usual float64) []layout.Glyph {
+	var glyphs []layout.Glyph
+	var sizes, bases []float64
+	for _, w := range line {
+		g := w.glyph(scan)
+		glyphs, sizes, bases = append(glyphs, g), append(sizes, g.Size), append(bases, g.Base)
+	}
+	size, base := layout.Median(sizes), layout.Median(bases)
+	if size < 1.3*usual {
+		size = usual
+	}
+	for i := range glyphs {
+		if g := &glyphs[i]; math.Abs(g.Base-base) < 0.35*size || g.Size < 0.5*size {
+			g.Base = base
+		}
+		glyphs[i].Size = size
+	}
+	return glyphs
+}
+
+// glyph tells a word's size and baseline from its ink, by whether its letters rise and descend.
+func (w recognizedWord) glyph(scan *bitmap) layout.Glyph {
+	box := scan.points(w.box)
+	rise, descent := 0.72, 0.0
+	if strings.Trim(w.text, "acegmnopqrsuvwxyz.,") == "" {
+		rise = 0.52
+	}
+	if strings.ContainsAny(w.text, "gjpqy()[]") {
+		descent = 0.21
+	} else if strings.ContainsAny(w.text, ",;$") {
+		descent = 0.12
+	}
+	size := max((box.Bottom-box.Top)/(rise+descent), 2)
+	return layout.Glyph{Text: w.text, Left: box.Left, Right: box.Right, Base: box.Bottom - descent*size, Size: size, After: layout.Skipped, Unsure: w.confidence < sureWord}
 }
 
 type recognizedWord struct {

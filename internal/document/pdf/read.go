@@ -125,10 +125,14 @@ func (f *file) render(page uint64, dpi int, format uint64) *bitmap {
 	b := &bitmap{width: int(wide * float64(dpi)), height: int(high * float64(dpi)), dpi: dpi}
 	width, height := uint64(b.width), uint64(b.height)
 	size := b.width * b.height * int(format)
+	var flags uint64
+	if format == colour {
+		flags = inRGBOrder
+	}
 	buffer := f.allocate(size)
 	drawn := f.handle("FPDFBitmap_CreateEx", width, height, format, buffer, width*format)
 	f.call("FPDFBitmap_FillRect", drawn, 0, 0, width, height, white)
-	f.call("FPDF_RenderPageBitmap", drawn, page, 0, 0, width, height, 0, inRGBOrder)
+	f.call("FPDF_RenderPageBitmap", drawn, page, 0, 0, width, height, 0, flags)
 	b.pixels = bytes.Clone(f.bytes(buffer, size))
 	f.call("FPDFBitmap_Destroy", drawn)
 	f.call("free", buffer)
