@@ -7,4 +7,7 @@ import (
 	"github.com/reweave/reweave/internal/cli"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	tightenLargeHeaps()
+	os.Exit(cli.Main())
+}

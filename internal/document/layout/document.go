@@ -16,12 +16,12 @@ import (
 // Sheet is a page whose glyphs have been made into words and framed tables. It is far smaller than the Page.
 type Sheet struct {
 	marks
-	number int
-	height float64
-	doubt  string
+	number  int
+	height  float64
+	doubt   string
 	scanned bool
-	framed []*table
-	lines  []line // the upright text outside the frames
+	framed  []*table
+	lines   []line // the upright text outside the frames
 	// asides are turned text and running feet, which follow the page's other text.
 	asides []line
 }
