@@ -70,6 +70,7 @@ Every flag can also be set by a variable, in the environment or in .env: --no-re
 		a.captureCommand(),
 		a.checkCommand(),
 		a.doctorCommand(),
+		a.serveCommand(),
 		a.mcpCommand(),
 	)
 	return root
