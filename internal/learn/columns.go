@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/maphash"
+	"math"
 	"slices"
 	"strings"
 
@@ -27,6 +28,9 @@ type source struct {
 	labels []label
 	// labelled says that labels has been worked out.
 	labelled bool
+	// lines is the mean logarithm of how many lines the matches show, once measured.
+	lines    float64
+	measured bool
 }
 
 // column is one way to read a source: a value for each sampled row.
@@ -43,6 +47,8 @@ type column struct {
 	// words are the labels that only this reading of the source has.
 	words []label
 	look  *verify.Look
+	// folded has the values as text fields compare them.
+	folded []string
 }
 
 func (c *column) looks() *verify.Look {
@@ -99,6 +105,7 @@ func (h *harvester) sources() []*source {
 		for row, match := range s.first {
 			hash = 31*hash + maphash.Comparable(seed, match.Span)
 			if items != nil {
+				hash++
 				for _, item := range items[row] {
 					hash = 31*hash + maphash.Comparable(seed, item.Span)
 				}
@@ -121,7 +128,7 @@ func (h *harvester) sources() []*source {
 			}
 			join(s, w, nil)
 		}
-		if h.lists && (s.listOnly || !s.plain) {
+		if h.lists {
 			join(s, s.way, s.all)
 		}
 	}
@@ -153,17 +160,21 @@ func (s *survey) appendReadings(columns []*column, src *source) []*column {
 			made = append(made, c)
 		}
 	}
-	size, mixed, lines := 0, false, 0
+	size, elements, mixed, lines := 0, math.MaxInt, false, 0
 	var attributes []string
 	for _, match := range spread(src.matches, 6) {
 		if match.IsZero() {
 			continue
 		}
-		size = max(size, s.sum(match.Span).text)
-		text, elements, breaks := composition(match)
-		mixed, lines = mixed || text && elements, max(lines, breaks)
+		sum := s.sum(match.Span)
+		size, elements = max(size, sum.text), min(elements, sum.size)
+		text, children, breaks := composition(match)
+		mixed, lines = mixed || text && children, max(lines, breaks)
+		if text || sum.text > 40*sum.size {
+			elements = 0 // running text, however much markup it has
+		}
 		for _, a := range match.First.Attr {
-			if !match.Loose && holdsValue(match.First, a) && !slices.Contains(attributes, a.Key) {
+			if !match.Loose && holdsValue(match.First, a) && (src.items == nil || !strings.HasPrefix(a.Key, "data-")) && !slices.Contains(attributes, a.Key) {
 				attributes = append(attributes, a.Key)
 			}
 		}
@@ -172,9 +183,9 @@ func (s *survey) appendReadings(columns []*column, src *source) []*column {
 		if src.ways[0].route == (route{}) && isKeyedByID(src.node.Parent) {
 			add(recipe.Step{Key: true})
 		}
-	} else if size <= maxValueText {
+	} else if size <= maxValueText && (elements <= wrapperSize || src.items != nil && elements <= 8*wrapperSize) {
 		add()
-		if mixed {
+		if mixed && src.items == nil {
 			add(recipe.Step{Own: true})
 		}
 		if lines > 0 && src.items == nil && size < 2000 {
@@ -189,6 +200,9 @@ func (s *survey) appendReadings(columns []*column, src *source) []*column {
 	}
 	return append(columns, made...)
 }
+
+// wrapperSize is the number of elements past which one that has no text of its own is a layout, and no value.
+const wrapperSize = 24
 
 // isContainer reports a JSON object, whose text is no value.
 func isContainer(n *html.Node) bool {

@@ -188,12 +188,12 @@ func commonLead(c *column) string {
 
 // listCuts offers a text as a list: by its lines, or by the mark between its items.
 func (s *survey) listCuts(base *column) (cuts []*column) {
-	if base.list || len(base.steps) > 0 && base.attribute() == "" {
+	if len(base.texts()) > base.filled {
 		return nil
 	}
 	if len(base.steps) == 0 && slices.ContainsFunc(base.matches, func(m replay.Scope) bool { _, _, breaks := composition(m); return breaks > 0 }) {
 		lines := s.read(base.source, []recipe.Step{{Split: "\n"}})
-		lines.list, lines.risk = true, 0.2
+		lines.risk = 0.2
 		cuts = append(cuts, lines)
 	}
 	if value := base.firstValue(); len(value) <= longestCut {

@@ -61,7 +61,7 @@ func (t *trial) isFactSheet() bool {
 // inventory makes a trial of a region with no fields given: each distinct thing in its rows becomes one.
 func (s *survey) inventory(r *region, wanted schema.Schema) *trial {
 	search := &search{survey: s, schema: wanted}
-	r.sample = search.sampleOf(r)
+	r.sample = search.sampleOf(r, sampledRows)
 	t := &trial{search: search, region: r, pairs: s.harvest(r, false)}
 	names := map[string]int{}
 	for _, c := range t.distinctColumns() {

@@ -117,7 +117,7 @@ var habits = sync.OnceValue(func() map[kind]habit {
 })
 
 func matches(re *regexp.Regexp, value string) float64 {
-	return is(len(value) < 400 && re.MatchString(value))
+	return is(len(value) < 160 && re.MatchString(value))
 }
 
 // is turns a fact into a share.

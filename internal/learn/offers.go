@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -25,7 +26,7 @@ func (t *trial) candidates(f int) []*candidate {
 		}
 	}
 	for _, c := range t.region.columns {
-		if c.list && !w.isList() {
+		if c.list != w.isList() {
 			continue
 		}
 		offer(c)
@@ -70,6 +71,7 @@ func (t *trial) typedCuts(f int, c *column) []*column {
 			return appendCut(nil, t.cut(c, 0.5, regex(`['"]([^'"\s]*[/?.][^'"\s]*)['"]`)))
 		}
 	case w.isNumber() && (attribute == "href" || attribute == "src" || attribute == "onclick") && !t.taught(f):
+	case w.isNumber() && t.sum(tree.Whole(c.node)).size > 6 && len(c.steps) == 0: // its parts have elements of their own
 	case w.isNumber(), w.Type == schema.Date:
 		return t.partCuts(c, w.Type == schema.Date, func(words, part string) bool {
 			m := w.match(t.survey, words)
@@ -108,7 +110,7 @@ func (t *trial) cutsToExamples(f int) (cuts []*column) {
 	}
 	var holders []holder
 	for _, c := range t.region.columns {
-		if c.list && !w.isList() {
+		if c.list != w.isList() {
 			continue
 		}
 		for e, targets := range t.targets {
@@ -255,7 +257,13 @@ func creditEchoes(candidates []*candidate) {
 
 // keysOf returns each row's value in the form in which equal values are equal, or "" where it is not of the field's type.
 func (t *trial) keysOf(w *want, c *column) []string {
+	if w.isText() && c.folded != nil {
+		return c.folded
+	}
 	keys := make([]string, len(c.values))
+	if w.isText() {
+		c.folded = keys
+	}
 	spelling := replay.Spelling{DateOrder: t.dateOrder(w), Decimal: t.schema.Decimal}
 	if w.Type == schema.Date && c.filled > 1 {
 		if order, _ := schema.DateOrderOf(c.values); order != "" {
@@ -266,7 +274,7 @@ func (t *trial) keysOf(w *want, c *column) []string {
 		switch {
 		case value == "":
 		case w.isText():
-			keys[row] = tree.Fold(value)
+			keys[row] = cmp.Or(tree.Fold(value[:min(len(value), 3*longestCut)]), value)
 		case w.Type == schema.URL && !isAddress(c, value), len(value) > longestCut && w.Type != schema.URL:
 		default:
 			if typed := spelling.Parse(t.doc, w.Type, replay.Found{Texts: c.values[row : row+1], Node: c.matches[row].First}); typed != nil {

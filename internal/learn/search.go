@@ -53,7 +53,7 @@ func newSearch(s *survey, task Task, fields []schema.Field, examples []schema.Ex
 
 const (
 	// triedRegions is how many regions get the full treatment.
-	triedRegions = 14
+	triedRegions = 12
 	// clearLead is the number of points by which a choice must beat a rival that would give other records.
 	clearLead = 0.75
 )
@@ -67,15 +67,27 @@ func (s *search) listings(regions []*region) []*trial {
 	regions = slices.Clone(regions)
 	slices.SortStableFunc(regions, func(a, b *region) int { return descending(promise[a], promise[b]) })
 	var trials []*trial
-	rows := 0
+	elements := 0
 	for i, r := range regions {
-		if i >= triedRegions+10*int(is(rows < 600)) || promise[r] < promise[regions[0]]-5 {
+		if i >= 2*triedRegions || i >= triedRegions && elements > 3000 || promise[r] < promise[regions[0]]-5 {
 			break
 		}
-		trials = append(trials, s.try(r))
-		rows += len(r.sample)
+		trials = append(trials, s.try(r, scoutedRows))
+		for _, row := range r.sample {
+			elements += s.sum(row.Span).size
+		}
 	}
-	slices.SortStableFunc(trials, func(a, b *trial) int { return descending(a.total, b.total) })
+	byTotal := func(a, b *trial) int { return descending(a.total, b.total) }
+	slices.SortStableFunc(trials, byTotal)
+	trials = trials[:min(len(trials), 5)]
+	for i, t := range slices.Backward(trials) {
+		if t.total < trials[0].total-3 {
+			trials = trials[:i]
+		} else if len(t.region.sample) < len(t.region.rows) {
+			trials[i] = s.try(t.region, sampledRows)
+		}
+	}
+	slices.SortStableFunc(trials, byTotal)
 	return trials
 }
 
@@ -109,7 +121,7 @@ func (s *search) promise(r *region) (points float64) {
 // wholePage tries the page as one record.
 func (s *search) wholePage() *trial {
 	s.sameRecord = s.knownOnPage()
-	return s.try(&region{single: true, rows: []replay.Row{{Scope: replay.At(s.doc.Root)}}})
+	return s.try(&region{single: true, rows: []replay.Row{{Scope: replay.At(s.doc.Root)}}}, 1)
 }
 
 // knownOnPage weighs a known value's sighting by how many of the fields have one. One alone may be a link to an earlier page.

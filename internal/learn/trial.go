@@ -32,14 +32,17 @@ type trial struct {
 }
 
 const (
+	// A region is scouted in a few rows, and only a likely one is tried in many.
+	scoutedRows = 7
 	sampledRows = 48
 	// leastScore is what a column needs to be even a guess.
 	leastScore = 1.2
 )
 
-func (s *search) try(r *region) *trial {
+// try chooses columns in a sample of the region's rows.
+func (s *search) try(r *region, rows int) *trial {
 	t := &trial{search: s, exampleRows: slices.Repeat([]int{-1}, len(s.targets))}
-	r.sample, r.columns = s.sampleOf(r), nil
+	r.sample, r.columns = s.sampleOf(r, rows), nil
 	t.region, t.pairs = r, s.harvest(r, slices.ContainsFunc(s.wants, (*want).isList))
 	for e := range s.targets {
 		t.exampleRows[e] = t.findExample(e)
@@ -68,9 +71,9 @@ func (s *search) try(r *region) *trial {
 }
 
 // sampleOf picks the rows to learn from, among them those in which the examples seem to stand.
-func (s *search) sampleOf(r *region) []replay.Row {
+func (s *search) sampleOf(r *region, rows int) []replay.Row {
 	size := s.sum(r.rows[len(r.rows)/2].Span).size
-	sample := spread(r.rows, min(sampledRows, max(8, 4000/max(1, size))))
+	sample := spread(r.rows, min(rows, max(4, 50*rows/max(1, size))))
 	if len(sample) == len(r.rows) {
 		return sample
 	}

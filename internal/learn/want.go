@@ -34,7 +34,9 @@ type want struct {
 	// recalled are some of those values as they stood, to be looked for within longer texts.
 	recalled []string
 
+	// What has been worked out for labels and values, which many columns share.
 	matches map[string]wordMatch
+	fits    map[string]float64
 }
 
 // term is a word of a field's name or description, with its share of the meaning.
@@ -52,7 +54,7 @@ func (w *want) isText() bool   { return w.Type == schema.String || w.Type == sch
 func wantsOf(fields []schema.Field, examples []schema.Example) []*want {
 	wants := make([]*want, len(fields))
 	for i, f := range fields {
-		w := &want{Field: f, phrases: map[string]float64{tree.Fold(f.Name): 1}, matches: map[string]wordMatch{}}
+		w := &want{Field: f, phrases: map[string]float64{tree.Fold(f.Name): 1}, matches: map[string]wordMatch{}, fits: map[string]float64{}}
 		if w.Type == "" {
 			w.Type = schema.String
 		}

@@ -146,9 +146,16 @@ func (t *trial) linkWords(c *column) (labels []label) {
 // form gives points for values that look as the field's kind, its examples and its past say that they should.
 func (t *trial) form(f int, c *candidate) float64 {
 	w, points := t.wants[f], 0.0
-	values := spread(c.texts(), 16)
+	values := spread(c.texts(), 12)
 	if habit, ok := habits()[w.kind]; ok && (w.isText() || w.isNumber()) {
-		fit := meanFit(values, habit.fits)
+		fit := meanFit(values, func(value string) float64 {
+			fit, known := w.fits[value]
+			if !known {
+				fit = habit.fits(value)
+				w.fits[value] = fit
+			}
+			return fit
+		})
 		points = habit.gain*fit - habit.loss*(1-fit)*(1-0.6*min(1, max(0, c.naming)))*is(fit < 0.85)
 		if w.kind == moneyKind && w.isNumber() {
 			points = max(points, habit.gain*t.currencyNearby(c.column))
@@ -380,20 +387,22 @@ func (t *trial) jumble(w *want, c *column) float64 {
 	if len(c.steps) > 0 && (c.steps[0].Own || c.steps[0].Line != 0) || c.base != nil && c.looks().Length < c.base.looks().Length-0.7 {
 		return 0
 	}
-	points, count := 0.0, 0.0
-	for _, match := range spread(c.matches, 4) {
-		if match.IsZero() {
-			continue
+	if !c.measured {
+		count := 0.0
+		for _, match := range spread(c.matches, 4) {
+			if !match.IsZero() {
+				if count++; t.sum(match.Span).size > 1 {
+					c.lines += math.Log(float64(max(1, len(match.Lines()))))
+				}
+			}
 		}
-		count++
-		if t.sum(match.Span).size > 1 {
-			points += math.Log(float64(max(1, len(match.Lines())))) + 0.4*is(strings.Contains(match.Text(), ": ") && w.kind != titleKind)
-		}
+		c.lines, c.measured = c.lines/max(1, count), true
 	}
+	points := 1.1*c.lines + 0.4*is(w.kind != titleKind && c.node.FirstChild != c.node.LastChild && strings.Contains(c.firstValue(), ": "))
 	if w.kind == addressKind || w.kind == proseKind || w.kind == placeKind {
 		points *= 0.4
 	}
-	return 1.1 * points / max(1, count)
+	return points
 }
 
 // foreignData gives points against embedded data that is about something other than the page's own subject.
