@@ -222,9 +222,9 @@ func (s *survey) exampleCuts(base *column, row int, wanted string) (cuts []*colu
 			}
 		}
 	}
-	try(0.3, recipe.Step{Date: 1})
+	try(0, recipe.Step{Date: 1})
 	for _, pattern := range []string{timePattern, phonePattern, emailPattern, moneyPattern, barcodePattern} {
-		try(0.3, regex(pattern))
+		try(-0.3, regex(pattern))
 	}
 	for _, l := range leftEdges(left) {
 		for _, r := range rightEdges(right) {
@@ -235,8 +235,8 @@ func (s *survey) exampleCuts(base *column, row int, wanted string) (cuts []*colu
 		}
 	}
 	if shape := shapePattern(body); shape != "" {
-		try(0.4, regex(`(`+shape+`)`))
-		try(0.45, regex(`(`+shape+`)\W*$`))
+		try(0.3, regex(`(`+shape+`)`))
+		try(0.35, regex(`(`+shape+`)\W*$`))
 	}
 	return cuts
 }
@@ -370,7 +370,7 @@ func rightEdges(right string) []edge {
 		edges = append(edges, edge{`(.+?)(?:` + right[:len(right)-len(trimmed)] + regexp.QuoteMeta(word) + `|$)`, literalRisk(word, strings.HasSuffix(word, ":")) + 0.05})
 	}
 	if trimmed != right {
-		edges = append(edges, edge{`(\S+)`, 0.3})
+		edges = append(edges, edge{`(\S+)`, 0.5})
 		if count := len(strings.Fields(trimmed)); count <= 3 {
 			edges = append(edges, edge{fmt.Sprintf(`(.+)(?: \S+){%d}$`, count), 0.3})
 		}
@@ -380,7 +380,7 @@ func rightEdges(right string) []edge {
 
 // shapePattern matches texts of the same outline. It is empty for a text with no digits, whose outline says nothing.
 func shapePattern(text string) string {
-	if !strings.ContainsAny(text, "0123456789") || len(verify.Shape(text)) >= 10 {
+	if !strings.ContainsAny(text, "0123456789") || len(verify.Shape(text)) >= 10 || strings.Count(text, " ") > 3 {
 		return ""
 	}
 	var parts []string

@@ -136,6 +136,9 @@ func (t *trial) option(c *candidate) record.Option {
 // regionDoubt doubts the best trial when another that is nearly as good has records that it lacks.
 func regionDoubt(trials []*trial) []record.Doubt {
 	best := trials[0]
+	if r := best.region; !r.single && best.recordCount() == 1 && len(r.rows) > 1 && r.locator.Headers == nil {
+		return []record.Doubt{{Kind: ThinEvidence, Message: "only one part of the page has the fields, so nothing shows how the records repeat"}}
+	}
 	for _, other := range trials[1:] {
 		if best.total-other.total >= clearLead {
 			break

@@ -49,9 +49,11 @@ func (s *survey) hooksOf(n *html.Node) []hook {
 				}
 			}
 		case "id":
-			if isIdentifier(a.Val) && !isGenerated(a.Val) && !endsInNumber(a.Val) {
+			// In a counted id such as row_3_price, the part after the count is the same in each row.
+			tail := a.Val[strings.LastIndexAny(a.Val, "0123456789")+1:]
+			if tail == a.Val && isIdentifier(a.Val) && !isGenerated(a.Val) {
 				hooks = append(hooks, hook{"#" + a.Val, byID})
-			} else if tail := a.Val[strings.LastIndexAny(a.Val, "_$")+1:]; len(tail) > 3 && len(tail) < len(a.Val) && isIdentifier(tail) && !isGenerated(tail) && !endsInNumber(tail) {
+			} else if len(tail) > 4 && tail[0] == '_' && isIdentifier(tail) {
 				hooks = append(hooks, hook{`[id$="` + tail + `"]`, byClass})
 			}
 		case "itemprop", "property", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy", "data-field", "data-label", "data-th", "data-stat", "data-component", "headers":

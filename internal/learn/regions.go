@@ -139,7 +139,7 @@ func (s *survey) siblings() []*region {
 			}
 			hooks := s.hooksOf(n)
 			if !tree.IsData(n) && n.DataAtom != atom.Td && n.DataAtom != atom.Th || f.size > 3 && !tree.IsData(n) {
-				marks := []string{"", s.leadingLabel(n)}
+				marks := []string{"", s.leadingLabel(n), leadingChild(n)}
 				for _, h := range hooks {
 					if h.css[0] == '.' || h.css[0] == '[' {
 						marks = append(marks, h.css)
@@ -147,6 +147,7 @@ func (s *survey) siblings() []*region {
 						join(family{lineage: lineage, tag: n.Data, mark: h.css}, n)
 					}
 				}
+				slices.Sort(marks)
 				for _, mark := range slices.Compact(marks) {
 					join(family{parent: parent, tag: n.Data, mark: mark}, n)
 					join(family{kin: kin, tag: n.Data, mark: mark}, n)
@@ -189,6 +190,22 @@ func (s *survey) siblings() []*region {
 		}
 	}
 	return regions
+}
+
+// leadingChild returns a test for what a plain paragraph or table row starts with, where that may start a record.
+func leadingChild(n *html.Node) string {
+	first := n.FirstChild
+	for first != nil && tree.IsBlank(first) {
+		first = first.NextSibling
+	}
+	switch {
+	case first == nil || first.Type != html.ElementNode || !tree.IsBlock(n):
+	case n.DataAtom == atom.Tr && tree.Attr(first, "colspan") != "":
+		return ":haschild(" + first.Data + "[colspan])"
+	case first.DataAtom == atom.B || first.DataAtom == atom.Strong || first.DataAtom == atom.Th || tree.HeadingLevel(first) > 0:
+		return ":haschild(" + first.Data + ")"
+	}
+	return ""
 }
 
 // hugeTable is the number of elements past which a table is read as a table and no other way.

@@ -329,7 +329,7 @@ func (t *trial) minFields(steady int) int {
 	if t.region.grids != nil || t.region.locator.Data != "" {
 		return min(2, (steady+1)/2)
 	}
-	return min(steady, steady/2+1)
+	return min(steady, max(2, (steady+1)/2))
 }
 
 func (t *trial) recordCount() (count int) {
@@ -363,5 +363,5 @@ func (t *trial) sumUp() float64 {
 	}
 	share := float64(t.recordCount()) / float64(len(t.records))
 	records := share * float64(len(t.region.rows))
-	return total + t.region.prior + 1.2*math.Log(min(records, 2000)) + 0.7*math.Log(share) - 0.3*(1-share)
+	return total + t.region.prior + 1.2*math.Log(min(records, 2000)) + 0.7*math.Log(share) - 0.3*(1-share) - 3*is(records < 1.5 && t.region.locator.Headers == nil)
 }

@@ -37,8 +37,9 @@ type evidence struct {
 }
 
 func (e *evidence) score() float64 {
-	sparse := 2.2 * (1 - e.fill) * (1 - 0.85*max(0, e.naming, e.survived))
-	return 12*e.example + 4*e.naming + 4*e.recalled + 2.5*e.survived + e.form + e.prominence + e.echo + e.kin + e.sturdiness - e.doubt - sparse
+	// A label excuses gaps. An example says more than a name, but only of one row, so gaps then count in full.
+	sparse := (1 - e.fill) * (3*(1-0.85*min(1, max(0, e.naming, e.survived))) + 3*e.example)
+	return 12*e.example + (4-2*e.example)*e.naming + 4*e.recalled + 2.5*e.survived + e.form + e.prominence + e.echo + e.kin + e.sturdiness - e.doubt - sparse
 }
 
 // weigh gathers the evidence that a column is a field. It returns nil for a column that cannot be.
@@ -70,12 +71,29 @@ func (t *trial) weigh(f int, c *column) *candidate {
 	}
 	cand.sturdiness = c.ways[0].strength - c.risk
 	cand.form = t.form(f, cand)
+	if c.base != nil && w.isText() && !w.isList() {
+		// A cut gives the form that it was made for. That proves little, and nothing where most values needed no cutting.
+		base := t.form(f, &candidate{column: c.base, keys: cand.keys, evidence: cand.evidence})
+		cand.form = min(cand.form, base+0.7*(cand.form-base)*is(changed(c) > 0.6))
+	}
+	if !t.region.single && cand.form > 0 && 2*parsed < len(c.values) {
+		cand.form *= float64(parsed-1) / float64(parsed+1)
+	}
 	cand.prominence = t.prominence(w, c)
-	cand.doubt = t.misgivings(w, cand) + 2*(1-cand.naming/3)*float64(unparsed(cand))/float64(c.filled)
+	cand.doubt = t.misgivings(w, cand) + (2+3*is(cand.naming < 0.95))*float64(unparsed(cand))/float64(c.filled)
 	if w.known != nil {
 		t.recall(f, cand)
 	}
 	return cand
+}
+
+// changed is the share of its values in which a cut differs from the column that it was cut from.
+func changed(c *column) float64 {
+	count := 0.0
+	for row, value := range c.values {
+		count += is(value != "" && value != c.base.values[row])
+	}
+	return count / float64(c.filled)
 }
 
 func (w *want) isLabelled(text string) bool {
@@ -180,13 +198,13 @@ func (t *trial) form(f int, c *candidate) float64 {
 		weight := 4.0
 		if !w.isText() {
 			weight = 1.5
-		} else if look.Count < 3 && c.example == 0 {
-			weight = 3
+		} else if look.Count < 3 {
+			weight = 3 - c.example
 		}
 		points += weight * (look.Likeness(c.looks()) - 0.65)
 	}
 	if c.example > 0 && !t.region.single && w.isText() {
-		points += 0.5 * c.looks().Uniformity()
+		points += 0.3 * c.looks().Uniformity()
 	}
 	return points
 }
@@ -351,6 +369,13 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	}
 	if len(c.steps) > 0 && (c.steps[0].Own || c.steps[0].Line != 0) {
 		points += 0.35
+	}
+	if c.base != nil && !c.list {
+		// Where the page has set a value apart itself, cutting it from a run of elements is the worse way.
+		points += 0.3*math.Log(float64(max(1, t.sum(tree.Whole(c.node)).size))) + 0.7*c.example
+	}
+	if !c.isOwn() && c.filled > 3 && c.looks().Variety > 0.9 {
+		points += 1.5 // a heading for each row is part of the row
 	}
 	if c.visible() && w.Type == schema.String {
 		points += t.jumble(w, c.column)

@@ -57,7 +57,7 @@ func pairAt(text *html.Node, within Scope) (Pair, bool) {
 		if last, _ := utf8.DecodeLastRuneInString(label); unicode.IsDigit(last) && unicode.IsDigit(rune(rest[0])) {
 			return Pair{}, false // a time of day
 		}
-		value := lineFrom(text, nil, within)
+		value := runFrom(text, nil, within, false)
 		value.afterColon = true
 		return Pair{label, value, true}, true
 	}
@@ -157,7 +157,7 @@ func valueAfter(label *html.Node, within Scope) (Scope, bool) {
 		case n.Type == html.ElementNode && tree.IsBlock(n):
 			return Scope{Span: tree.Whole(n), labelled: true}, true
 		default:
-			return lineFrom(n, label, within), true
+			return runFrom(n, label, within, breaks > 0), true
 		}
 	}
 	return Scope{}, false
@@ -206,11 +206,15 @@ func sameSort(label, n *html.Node) bool {
 		n.Data == label.Data && tree.Attr(n, "class") == tree.Attr(label, "class")
 }
 
-// lineFrom returns the nodes from first to the end of its line, or to the next label.
-func lineFrom(first, label *html.Node, within Scope) Scope {
+// runFrom returns the nodes from first to the end of its line, or to the next label.
+// Under a label that has a line to itself, a value may have several lines.
+func runFrom(first, label *html.Node, within Scope, lines bool) Scope {
 	const longestRun = 200 // keeps a long line of labels from taking quadratic time
 	last := first
 	for n, count := nextMember(first, within), 0; n != nil && count < longestRun; n, count = nextMember(n, within), count+1 {
+		if lines && n.DataAtom == atom.Br && label.Type == html.ElementNode && (n.PrevSibling == last || n.PrevSibling.PrevSibling == last && n.PrevSibling.DataAtom != atom.Br) {
+			continue
+		}
 		if n.Type == html.ElementNode && tree.IsBlock(n) || sameSort(label, n) {
 			break
 		}

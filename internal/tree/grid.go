@@ -78,9 +78,9 @@ func (d *Doc) Grid(table *html.Node) *Grid {
 	grid := NewGrid(table)
 	d.grids[table] = grid
 	if grid.Labels == nil {
-		// A scrolling table keeps its header in a table of its own.
+		// A scrolling table keeps its header in a table of its own, and a long one may be broken in two.
 		if above := tableJustBefore(table); above != nil {
-			if header := d.Grid(above); header.Width == grid.Width && !slices.ContainsFunc(header.Rows, isBody) {
+			if header := d.Grid(above); header.Labels != nil && grid.continues(header) {
 				grid.Labels = header.Labels
 			}
 		}
@@ -88,7 +88,12 @@ func (d *Doc) Grid(table *html.Node) *Grid {
 	return grid
 }
 
-func isBody(r Row) bool { return r.Kind == BodyRow }
+func (g *Grid) continues(above *Grid) bool {
+	if !slices.ContainsFunc(above.Rows, func(r Row) bool { return r.Kind == BodyRow }) {
+		return g.Width == above.Width
+	}
+	return above.Width > 2 && len(g.Rows) > 0 && len(g.Rows[len(g.Rows)/2].Cells) == above.Width && Attr(g.Table, "class") == Attr(above.Table, "class")
+}
 
 func tableJustBefore(table *html.Node) *html.Node {
 	for n, steps := Before(table), 0; n != nil && steps < 50; n, steps = Before(n), steps+1 {
