@@ -25,6 +25,9 @@ func (t *trial) rows() *recipe.Rows {
 func (t *trial) field(f int) recipe.Field {
 	w, c := t.wants[f], t.chosen[f]
 	field := recipe.Field{Name: w.Name, Type: w.Type}
+	if t.kept[f] {
+		return *w.old
+	}
 	if c == nil {
 		if w.old != nil {
 			return *w.old // it is sought in its old place too, should it come back
@@ -33,6 +36,9 @@ func (t *trial) field(f int) recipe.Field {
 	}
 	if t.region.single {
 		field.Locators = t.pageLocators(f)
+		if t.lacked[f] { // the template has variants, and the old places serve the others
+			field.Locators = slices.Concat(w.old.Locators[:min(len(w.old.Locators), 6)], field.Locators)
+		}
 	} else {
 		field.Locators = t.rowLocators(f)
 	}
@@ -150,6 +156,9 @@ func (t *trial) pageLocators(f int) []recipe.Locator {
 // evidence says, for a person, why a field's column was chosen.
 func (t *trial) evidence(f int) string {
 	c, name := t.chosen[f], t.wants[f].Name
+	if t.kept[f] {
+		return name + ": where it was"
+	}
 	if c == nil {
 		return name + ": no column fits"
 	}

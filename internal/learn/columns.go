@@ -129,7 +129,11 @@ func (h *harvester) sources() []*source {
 			join(s, w, nil)
 		}
 		if h.lists {
-			join(s, s.way, s.all)
+			w := s.way
+			if s.plain && !s.listOnly {
+				w.strength *= 0.6 // it will find one item, however many the next page has
+			}
+			join(s, w, s.all)
 		}
 	}
 	for _, src := range sources {
@@ -185,10 +189,10 @@ func (s *survey) appendReadings(columns []*column, src *source) []*column {
 		}
 	} else if size <= maxValueText && (elements <= wrapperSize || src.items != nil && elements <= 8*wrapperSize) {
 		add()
-		if mixed && src.items == nil {
+		if mixed && src.items == nil && s.doc.Kind != tree.Document {
 			add(recipe.Step{Own: true})
 		}
-		if lines > 0 && src.items == nil && size < 2000 {
+		if lines > 0 && src.items == nil && size < 2000 && (s.doc.Kind != tree.Document || s.taught) {
 			for line := 1; line <= min(lines+1, 6); line++ {
 				add(recipe.Step{Line: line})
 			}
@@ -248,7 +252,7 @@ func holdsValue(n *html.Node, a html.Attribute) bool {
 	case "src", "content", "datetime", "title", "alt", "value", "aria-label", "onclick":
 		return true
 	}
-	return strings.HasPrefix(a.Key, "data-") && len(a.Val) < 400 && !strings.HasPrefix(a.Key, "data-test") && !strings.HasPrefix(a.Key, "data-react")
+	return strings.HasPrefix(a.Key, "data-") && len(a.Val) < 400 && a.Val[0] != '{' && !strings.HasPrefix(a.Key, "data-test") && !strings.HasPrefix(a.Key, "data-react")
 }
 
 // read makes the column that the steps give on a source.

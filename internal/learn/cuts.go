@@ -58,10 +58,13 @@ func (s *survey) partCuts(base *column, dates bool, relevant func(word, part str
 			continue
 		}
 		words := []label{{text: before, weight: 0.85}, {text: after, weight: 0.9}}
+		for j := range words {
+			words[j].weight *= shareWith(base, words[j].text)
+		}
 		if strings.HasSuffix(strings.TrimSpace(text[from:part.Start]), ":") || i+1 < len(parts) && strings.HasSuffix(strings.TrimSpace(text[part.End:to]), ":") {
-			words = []label{{text: before, weight: 1}}
+			words = []label{{text: before, weight: shareWith(base, before)}}
 		} else if i > 0 && !strings.ContainsAny(text[from:part.Start], ",;|(·•") && !dates {
-			words[0].weight = 0.55 // in "3 likes 5 replies" the word before belongs to the number before
+			words[0].weight *= 0.65 // in "3 likes 5 replies" the word before belongs to the number before
 		}
 		if i < 3 {
 			cuts = appendCut(cuts, s.cut(base, 0.45+0.1*float64(i), step(i+1)), words...)
@@ -77,6 +80,16 @@ func (s *survey) partCuts(base *column, dates bool, relevant func(word, part str
 		}
 	}
 	return cuts
+}
+
+// shareWith is the share of a column's values that hold the words, whatever their ending.
+func shareWith(c *column, words string) float64 {
+	words = words[:len(words)-min(len(words)/3, 3)]
+	count := 0.0
+	for _, value := range c.values {
+		count += is(value != "" && strings.Contains(value, words))
+	}
+	return count / float64(c.filled)
 }
 
 func parses(text string, date bool) (ok bool) {
@@ -133,7 +146,7 @@ func (s *survey) textCuts(base *column, pattern string) (cuts []*column) {
 		cuts = appendCut(cuts, s.cut(base, 0.35, regex(pattern)), label{text: lastWords(leadOf(s, base, pattern), 2), weight: 0.9})
 	}
 	if prefix := commonLead(base); prefix != "" {
-		cuts = appendCut(cuts, s.cut(base, 0.1, regex(`^(?:`+regexp.QuoteMeta(prefix)+`)?\s*(.+)`)), label{text: prefix, weight: 0.95})
+		cuts = appendCut(cuts, s.cut(base, 0.9-0.8*is(strings.HasSuffix(prefix, ":") || strings.HasSuffix(strings.ToLower(prefix), "by")), regex(`^(?:`+regexp.QuoteMeta(prefix)+`)?\s*(.+)`)), label{text: prefix, weight: 0.95})
 	}
 	for _, delimiter := range delimiters {
 		holding := 0
@@ -193,13 +206,13 @@ func (s *survey) listCuts(base *column) (cuts []*column) {
 	}
 	if len(base.steps) == 0 && slices.ContainsFunc(base.matches, func(m replay.Scope) bool { _, _, breaks := composition(m); return breaks > 0 }) {
 		lines := s.read(base.source, []recipe.Step{{Split: "\n"}})
-		lines.risk = 0.2
+		lines.risk = -0.1
 		cuts = append(cuts, lines)
 	}
 	if value := base.firstValue(); len(value) <= longestCut {
 		for _, mark := range []string{",", ";", "|", "/", "·", "、"} {
 			if slices.ContainsFunc(base.values, func(v string) bool { return strings.Contains(v, mark) }) {
-				cuts = appendCut(cuts, s.cut(base, 0.3, recipe.Step{Split: mark}))
+				cuts = appendCut(cuts, s.cut(base, -0.1, recipe.Step{Split: mark}))
 			}
 		}
 	}

@@ -32,7 +32,7 @@ func (s *survey) discover(wanted schema.Schema) (*Proposal, error) {
 		}
 		slices.SortStableFunc(trials, func(a, b *trial) int { return descending(a.total, b.total) })
 	}
-	if wanted.MultiRow == nil && wanted.Table == "" && (len(trials) == 0 || trials[0].total < leastListing || trials[0].isFactSheet()) || wanted.MultiRow != nil && !*wanted.MultiRow {
+	if wanted.MultiRow == nil && wanted.Table == "" && (len(trials) == 0 || !trials[0].isListing()) || wanted.MultiRow != nil && !*wanted.MultiRow {
 		if page := s.inventory(&region{single: true, rows: []replay.Row{{Scope: replay.At(s.doc.Root)}}}, wanted); len(page.chosen) > 1 || len(trials) == 0 {
 			trials = []*trial{page}
 		}
@@ -48,6 +48,15 @@ func (s *survey) discover(wanted schema.Schema) (*Proposal, error) {
 	}
 	p.Fields = append(p.Fields, wanted.Fields...)
 	return p, p.try(s.doc)
+}
+
+// isListing reports whether a region is what its page is about.
+func (t *trial) isListing() bool {
+	if t.doc.Kind != tree.HTML && t.region.locator.Data != "" {
+		rows := t.region.rows
+		return 2*len(rows)*t.of(rows[0].First).size > t.of(t.doc.Root).size
+	}
+	return len(t.region.locator.Headers) > 1 || t.total >= leastListing && !t.isFactSheet()
 }
 
 // isFactSheet reports a table of two columns whose rows are the labels and values of one thing.

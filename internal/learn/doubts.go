@@ -9,6 +9,7 @@ import (
 
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/record"
+	"github.com/reweave/reweave/schema"
 )
 
 // The kinds of doubt that the learner raises.
@@ -26,7 +27,7 @@ const convincing = 3.0
 func (t *trial) doubts() (doubts []record.Doubt) {
 	for f, w := range t.wants {
 		c := t.chosen[f]
-		if c == nil {
+		if c == nil || t.kept[f] {
 			continue // verification reports a field that was never located
 		}
 		doubt := record.Doubt{Field: w.Name, Options: []record.Option{t.option(c)}}
@@ -56,8 +57,22 @@ func (t *trial) neededLead(c *candidate) float64 {
 	return clearLead
 }
 
+// convinces asks for strong evidence, or for some where no other column comes near.
 func (t *trial) convinces(f int, c *candidate) bool {
-	return c.score() >= convincing
+	w := t.wants[f]
+	vouched := c.naming >= 0.2 || c.recalled > 0.3 || c.survived > 0.3 || c.kin > 1
+	// A column with a label of its own that has nothing to do with the field may look right and be another thing.
+	if !vouched && t.ownLabel(c.column) != "" && w.Type != schema.Date && w.Type != schema.URL && w.kind != titleKind && habits()[w.kind].gain < 1.4 {
+		return false
+	}
+	if c.score() >= convincing+0.7*is(t.region.single) {
+		return true
+	}
+	next := slices.IndexFunc(t.ranked[f], func(other *candidate) bool {
+		return t.differs(c, other) && !t.isLesserForm(other, c) && !t.taken(f, other)
+	})
+	alone := next < 0 || c.score()-t.ranked[f][next].score() > 1.2
+	return alone && !t.region.single && (vouched || c.form >= 1.3 || c.prominence >= 1.5)
 }
 
 func (t *trial) missesExample(f int) bool {
@@ -83,7 +98,7 @@ func (t *trial) exampleText(f int) string {
 // A column that another field has taken counts by what the two would lose in trading.
 func (t *trial) rival(f int) (rival *candidate, lead float64) {
 	chosen := t.chosen[f]
-	differs := func(c *candidate) bool { return t.differs(chosen, c) }
+	differs := func(c *candidate) bool { return t.differs(chosen, c) && !t.isLesserForm(c, chosen) }
 	if rival = t.bestFree(f, differs); rival != nil {
 		lead = chosen.score() - rival.score()
 	}
@@ -93,6 +108,23 @@ func (t *trial) rival(f int) (rival *candidate, lead float64) {
 		}
 	}
 	return rival, lead
+}
+
+// isLesserForm reports a column that is only a part of the chosen one, or the chosen one with more around it,
+// and that has no evidence of its own.
+func (t *trial) isLesserForm(c, chosen *candidate) bool {
+	if c.naming > chosen.naming+0.1 || c.example > chosen.example || c.form > chosen.form+0.8 {
+		return false
+	}
+	if c.source == chosen.source || c.base != nil && c.isAt(chosen.column) {
+		return len(c.steps) > len(chosen.steps) || len(c.steps) == 0 && chosen.score() > c.score()+0.2
+	}
+	for row, key := range c.keys {
+		if mine := chosen.keys[row]; t.records[row] && key != "" && (mine == "" || isNumeral(key) || !strings.Contains(mine, key) && !strings.Contains(key, mine)) {
+			return false
+		}
+	}
+	return c.isAt(chosen.column) && chosen.score() > c.score()+0.2
 }
 
 // differs reports whether another column would give other records. One that only has gaps where the chosen has values does not.
@@ -139,11 +171,14 @@ func regionDoubt(trials []*trial) []record.Doubt {
 	if r := best.region; !r.single && best.recordCount() == 1 && len(r.rows) > 1 && r.locator.Headers == nil {
 		return []record.Doubt{{Kind: ThinEvidence, Message: "only one part of the page has the fields, so nothing shows how the records repeat"}}
 	}
+	if !best.region.single && best.density() < 0.7 && best.region.locator.Headers == nil {
+		return []record.Doubt{{Kind: ThinEvidence, Message: "most rows hold only a part of the fields, so they may be parts of records"}}
+	}
 	for _, other := range trials[1:] {
 		if best.total-other.total >= clearLead {
 			break
 		}
-		if best.lacks(other) {
+		if best.lacks(other) && other.found() >= best.found() {
 			return []record.Doubt{{
 				Kind:    RivalTable,
 				Message: fmt.Sprintf("the records could be the %d rows of one listing or the %d of another", len(best.region.rows), len(other.region.rows)),
@@ -167,6 +202,9 @@ func (t *trial) lacks(other *trial) bool {
 		}
 	}
 	f := slices.IndexFunc(other.chosen, func(c *candidate) bool { return c != nil && c.isOwn() })
+	if f >= 0 && t.chosen[f] != nil {
+		text.WriteString(strings.Join(t.chosen[f].keys, " ")) // a row that is shown twice is not lost
+	}
 	if f < 0 {
 		return false
 	}
@@ -176,7 +214,7 @@ func (t *trial) lacks(other *trial) bool {
 		for n != nil && !inside[n] {
 			n = n.Parent
 		}
-		if other.records[row] && !match.IsZero() && n == nil && !strings.Contains(text.String(), tree.Fold(other.chosen[f].values[row])) {
+		if other.filledIn(row) >= max(other.leastFields, other.found()*2/3) && !match.IsZero() && n == nil && !strings.Contains(text.String(), tree.Fold(other.chosen[f].values[row])) {
 			outside++
 		}
 	}

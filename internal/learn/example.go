@@ -101,7 +101,7 @@ func (t *target) fit(doc *tree.Doc, value string) float64 {
 		return is(ok && got == wanted)
 	case schema.URL:
 		link := linkKey(doc, value)
-		return is(link != "" && (link == t.link || !strings.Contains(t.text, "//") && len(t.text) > 3 && strings.HasSuffix(link, strings.TrimLeft(t.text, "./"))))
+		return is(link != "" && (link == t.link || !strings.Contains(t.text, "//") && len(t.text) > 3 && strings.HasSuffix(value, strings.TrimLeft(t.text, "./")) && !strings.Contains(value, "=/")))
 	case schema.Strings:
 		return t.fitList(strings.Split(value, "\n"))
 	}
@@ -135,7 +135,7 @@ func (t *target) fitList(items []string) float64 {
 		}
 	}
 	if fit := 2 * found / float64(len(items)+len(t.items)); fit >= 0.5 {
-		return fit
+		return min(fit, 0.9+0.1*is(fit == 1))
 	}
 	return 0
 }

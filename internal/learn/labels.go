@@ -27,10 +27,16 @@ func (t *trial) labelsOf(c *column) []label {
 		src.labelled = true
 		src.labels = t.sourceLabels(src)
 	}
-	if len(c.words) == 0 && c.attribute() == "" {
+	if len(c.steps) == 0 {
 		return c.labels
 	}
 	labels := slices.Concat(c.words, c.labels)
+	if c.base != nil && !c.list {
+		// What names a whole text says less of a part of it.
+		for i := len(c.words); i < len(labels); i++ {
+			labels[i].weight *= 0.88
+		}
+	}
 	if name := c.attribute(); strings.HasPrefix(name, "data-") || tree.IsData(c.node) && name != "" {
 		// The attribute's name says what it holds. The element's words are about the element's text.
 		for i := range labels {
@@ -50,21 +56,28 @@ func (t *trial) sourceLabels(src *source) []label {
 	}
 	n := src.node
 	for _, w := range src.ways {
+		if slices.ContainsFunc(labels, func(x label) bool { return x.text == w.column+w.label }) {
+			continue
+		}
 		switch whole := w.css == "" && w.path == ""; {
-		case w.column != "" && !isPositional(w.column) && !slices.ContainsFunc(labels, func(x label) bool { return x.text == w.column }):
+		case w.column != "" && !isPositional(w.column):
 			labels = append(labels, label{text: w.column, weight: 1, own: true})
-		case w.label != "" && whole:
-			labels = append(labels, label{text: w.label, weight: min(1, w.strength+0.15), own: true})
-		case w.above != "" || w.section:
-			add("heading", 0.8)
-			add("category", 0.5)
+		case w.label != "" && whole && t.isSteady(w.label):
+			labels = append(labels, label{text: w.label, weight: min(1, w.strength+0.15), own: w.strength > byClass || !t.region.single})
 		}
 	}
-	if pair, ok := t.pairs[n]; ok && !slices.ContainsFunc(labels, func(x label) bool { return x.text == pair.Label }) {
-		if share := float64(t.sum(tree.Whole(n)).text+10) / float64(t.sum(pair.Value.Span).text+10); pair.Marked && (share > 0.1 || src.items != nil) {
-			labels = append(labels, label{text: pair.Label, weight: 0.9, own: share > 0.3 || src.items != nil})
-		} else if share > 0.5 {
-			add(pair.Label, 0.65)
+	if w := src.ways[0]; w.above != "" || w.section {
+		return append(appendMarkup(labels, n, 0.8), label{text: "heading", weight: 0.8}, label{text: "section", weight: 0.5})
+	}
+	if pair, ok := t.pairs[n]; ok && t.isSteady(pair.Label) && !slices.ContainsFunc(labels, func(x label) bool { return x.text == pair.Label }) {
+		// A label speaks for a part of its value by that part's share, or when it is the first of several alike.
+		share := float64(t.textIn(src)+6) / float64(t.sum(pair.Value.Span).text+6)
+		leads := t.sum(pair.Value.Span).text < 250 && strings.HasPrefix(pair.Value.Text(), tree.Text(n))
+		switch {
+		case pair.Marked && (share > 0.5 || leads):
+			labels = append(labels, label{text: pair.Label, weight: 0.93, own: true})
+		case pair.Marked || share > 0.5:
+			add(pair.Label, 0.35+0.35*share)
 		}
 	}
 	if n.Type == html.TextNode {
@@ -73,9 +86,33 @@ func (t *trial) sourceLabels(src *source) []label {
 		labels = append(labels, t.neighbourLabels(src)...)
 	}
 	if src.items != nil {
-		add(t.headingOver(n), 0.85)
+		add(t.headingOver(n), 0.75)
 	}
 	return append(labels, t.markupLabels(n, src.items != nil)...)
+}
+
+// isSteady reports whether a label is the template's, and not the words of one record.
+func (t *trial) isSteady(text string) bool {
+	if t.labelCounts == nil {
+		t.labelCounts = map[string]int{}
+		for _, c := range t.region.columns {
+			for _, w := range c.ways {
+				t.labelCounts[w.label] = max(t.labelCounts[w.label], c.filled)
+			}
+		}
+	}
+	return t.labelCounts[text] > 1 || len(t.region.sample) == 1 || strings.HasSuffix(text, ":")
+}
+
+// textIn returns how much text a source shows in the first row that has it.
+func (t *trial) textIn(src *source) (length int) {
+	if src.items == nil {
+		return t.sum(tree.Whole(src.node)).text
+	}
+	for _, item := range src.items[slices.IndexFunc(src.items, func(items []replay.Scope) bool { return len(items) > 0 })] {
+		length += t.sum(item.Span).text
+	}
+	return length
 }
 
 func isPositional(column string) bool {
@@ -116,7 +153,7 @@ func (t *trial) markupLabels(n *html.Node, list bool) (labels []label) {
 			}
 			labels = appendMarkup(labels, n, weight)
 		}
-		if !t.region.single && t.isRecord(n.Parent) {
+		if !t.region.single && (t.isRecord(n) || t.isRecord(n.Parent) || t.region.sample[0].Loose && n.Parent == t.region.sample[0].First.Parent) {
 			break
 		}
 	}
@@ -184,6 +221,9 @@ func (t *trial) neighbourLabels(src *source) (labels []label) {
 		{func(m replay.Scope) string { return t.headerAbove(m.First) }, label{weight: 0.85, own: true}},
 	}
 	matches := spread(slices.DeleteFunc(slices.Clone(src.matches), replay.Scope.IsZero), 5)
+	if tree.IsData(src.node) || len(matches) == 1 && len(t.region.sample) > 1 {
+		return nil
+	}
 	for _, probe := range probes {
 		counts := map[string]int{}
 		for _, match := range matches {
@@ -250,10 +290,13 @@ func iconWords(n *html.Node) string {
 // headerAbove reads the header of a table that is built of other elements than table cells:
 // the text at the same position in what stands before the first row.
 func (t *trial) headerAbove(n *html.Node) string {
-	if t.region.single || t.region.sample[0].Grid != nil || tree.IsData(n) {
+	if t.region.single || t.region.sample[0].Grid != nil && t.region.sample[0].Grid.Labels != nil || tree.IsData(n) {
 		return ""
 	}
 	header := t.region.rows[0].First
+	if header.Type != html.ElementNode {
+		return ""
+	}
 	if strings.ContainsAny(t.text(header), "0123456789") || t.of(header).linkText > 0 {
 		for header.PrevSibling == nil || tree.IsBlank(header.PrevSibling) {
 			if header.PrevSibling != nil {

@@ -84,12 +84,16 @@ func (s *survey) locate(p *Proposal, task Task, regions func() []*region) (*reci
 			trials = []*trial{page}
 		}
 	}
+	if many == nil || *many {
+		if empty := search.emptyTable(); empty != nil && (len(trials) == 0 || !isPlainlyListing(trials)) {
+			trials = []*trial{empty}
+		}
+	}
 	if len(trials) == 0 || len(flat) > 0 && !trials[0].hasSubstance() {
 		return nil, nil, ErrNotFound
 	}
 	best := trials[0]
-	best.dropNeighbours()
-	p.Doubts = slices.Concat(p.Doubts, regionDoubt(trials), best.doubts())
+	p.Doubts = slices.Concat(p.Doubts, best.reconcile(task), regionDoubt(trials), best.doubts())
 	located := make([]recipe.Field, len(flat))
 	for f := range flat {
 		located[f], p.Evidence = best.field(f), append(p.Evidence, best.evidence(f))
@@ -104,7 +108,7 @@ func (p *Proposal) try(doc *tree.Doc) error {
 	if err != nil {
 		return fmt.Errorf("compile the learned recipe: %w", err)
 	}
-	if p.Reading = program.Run(doc); len(p.Reading.Rows) == 0 {
+	if p.Reading = program.Run(doc); len(p.Reading.Rows) == 0 && len(p.Reading.Grids) == 0 {
 		return ErrNotFound
 	}
 	for _, doubt := range verify.Check(p.Reading, nil, nil).Doubts {
@@ -135,10 +139,46 @@ func lessonOf(s schema.Schema) string {
 	return hex.EncodeToString(sum[:6])
 }
 
+// isSatisfied is the quick answer for most pages: the recipe reads the labelled columns, and each example is
+// either among its records or not on the page.
+func isSatisfied(doc *tree.Doc, reading *replay.Reading, s schema.Schema) bool {
+	r := reading.Program.Recipe
+	if s.Table != "" && (r.Rows == nil || r.Rows.Titled != s.Table) {
+		return false
+	}
+	wants := wantsOf(flatten(s.Fields, s.Examples))
+	for _, w := range wants {
+		if column := reading.Column(w.Name); len(w.Labels) > 0 && (column == nil || !slices.ContainsFunc(column.Field.Locators, func(l recipe.Locator) bool {
+			return slices.ContainsFunc(w.Labels, func(label string) bool { return tree.Fold(label) == tree.Fold(l.Column+l.Label) })
+		})) {
+			return false
+		}
+	}
+	text := tree.Text(doc.Root)
+	for e := range s.Examples {
+		shown, read := true, true
+		for _, w := range wants {
+			if t, column := newTarget(doc, w, w.samples[e], s.DateOrder), reading.Column(w.Name); t != nil {
+				shown = shown && (w.Type == schema.URL || t.standsIn(doc, text))
+				read = read && column != nil && slices.ContainsFunc(column.Cells, func(c replay.Cell) bool {
+					return t.fit(doc, c.Raw()) == 1 && (w.Type != schema.Date || c.Value == t.date)
+				})
+			}
+		}
+		if shown && !read {
+			return false
+		}
+	}
+	return true
+}
+
 // Contradicts reports whether the schema's examples, labels or settings lead to other records than the recipe read.
 func Contradicts(doc *tree.Doc, reading *replay.Reading, s schema.Schema) bool {
 	old := reading.Program.Recipe
 	if lesson := lessonOf(s); lesson == "" || lesson == old.Taught {
+		return false
+	}
+	if isSatisfied(doc, reading, s) {
 		return false
 	}
 	p, err := Propose(doc, Task{Schema: s, Old: old})

@@ -32,7 +32,7 @@ func (t *trial) candidates(f int) []*candidate {
 		offer(c)
 		offer(t.typedCuts(f, c)...)
 	}
-	if w.isText() {
+	if w.isText() && !(t.doc.Kind == tree.Document && !t.survey.taught && slices.ContainsFunc(found, func(c *candidate) bool { return c.naming > 0.6 })) {
 		sortCandidates(found)
 		for _, base := range t.basesToCut(f, found) {
 			offer(t.textCuts(base, habits()[w.kind].pattern)...)
@@ -86,7 +86,7 @@ func (t *trial) typedCuts(f int, c *column) []*column {
 func (t *trial) basesToCut(f int, ranked []*candidate) (bases []*column) {
 	w := t.wants[f]
 	for i, cand := range ranked {
-		if cand.base == nil && (i < 8 || cand.naming > 0.3 && len(bases) < 30 || !t.region.single && cand.visible() && len(bases) < 60) {
+		if cand.base == nil && cand.isOwn() && (i < 8 || cand.naming > 0.3 && len(bases) < 30 || !t.region.single && cand.visible() && len(bases) < 60) {
 			bases = append(bases, cand.column)
 		}
 	}
@@ -231,7 +231,7 @@ func creditEchoes(candidates []*candidate) {
 	type voices struct{ seen, data, other float64 }
 	byValue := map[string]*voices{}
 	for _, c := range candidates {
-		if c.naming < 0.35 && c.prominence < 1.5 || c.doubt > 1.2 {
+		if c.naming < 0.35 && c.prominence < 1.5 || c.doubt > 1.2 || c.base != nil && c.naming < 0.6 {
 			continue
 		}
 		v := byValue[c.keys[0]]
@@ -250,7 +250,7 @@ func creditEchoes(candidates []*candidate) {
 	}
 	for _, c := range candidates {
 		if v := byValue[c.keys[0]]; v != nil {
-			c.echo = 0.9 * (v.seen + v.data + v.other - max(v.seen, v.data, v.other))
+			c.echo = v.seen + v.data + v.other - max(v.seen, v.data, v.other)
 		}
 	}
 }
@@ -273,6 +273,12 @@ func (t *trial) keysOf(w *want, c *column) []string {
 	for row, value := range c.values {
 		switch {
 		case value == "":
+		case w.isList():
+			items := strings.Split(value, "\n")
+			for i, item := range items {
+				items[i] = tree.Fold(item[:min(len(item), longestCut)])
+			}
+			keys[row] = strings.Join(items, "\n")
 		case w.isText():
 			keys[row] = cmp.Or(tree.Fold(value[:min(len(value), 3*longestCut)]), value)
 		case w.Type == schema.URL && !isAddress(c, value), len(value) > longestCut && w.Type != schema.URL:

@@ -14,6 +14,13 @@ func (t *trial) hasSubstance() bool {
 	return t.recordCount() > 0 && (convinced > 0 && 3*found >= len(t.chosen) || found == len(t.chosen))
 }
 
+func (t *trial) found() (count int) {
+	for _, c := range t.chosen {
+		count += int(is(c != nil))
+	}
+	return count
+}
+
 // isPlainlyListing reports a table with a header that has most of the fields, which no reading as one record could beat.
 func isPlainlyListing(trials []*trial) bool {
 	if len(trials) == 0 || trials[0].region.locator.Headers == nil {
@@ -43,22 +50,4 @@ func (t *trial) outweighs(listing *trial) bool {
 		return false
 	}
 	return lead > 0.5*(listing.region.prior-2)
-}
-
-// dropNeighbours keeps a repair from filling a field that is gone with whatever stands near.
-// On a page whose markup has not changed, the other columns were there before, and were not the field.
-func (t *trial) dropNeighbours() {
-	if t.old == nil {
-		return
-	}
-	settled := t.unchanged()
-	for f, c := range t.chosen {
-		if c == nil || t.wants[f].old == nil || len(t.wants[f].old.Locators) == 0 {
-			continue
-		}
-		vouched := c.example > 0 || c.recalled > 0.5 || c.survived > 0 || c.naming > 0.55
-		if !vouched && (settled || c.score() < leastScore+1) {
-			t.chosen[f] = nil
-		}
-	}
 }

@@ -71,7 +71,7 @@ func (s *survey) tables() []*region {
 	}
 	seen := map[string]bool{}
 	for _, grid := range grids {
-		headers := slices.DeleteFunc(slices.Clone(grid.Labels), func(label string) bool { return tree.Fold(label) == "" })
+		headers := namedHeaders(grid)
 		key := strings.Join(headers, "\n")
 		alike := func(other *tree.Grid) bool { return replay.HasHeaders(other, headers) }
 		if len(headers) == 0 {
@@ -88,6 +88,10 @@ func (s *survey) tables() []*region {
 		}
 	}
 	return regions
+}
+
+func namedHeaders(grid *tree.Grid) []string {
+	return slices.DeleteFunc(slices.Clone(grid.Labels), func(label string) bool { return tree.Fold(label) == "" })
 }
 
 func (s *survey) buildOf(grid *tree.Grid) string {

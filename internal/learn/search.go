@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
-	"github.com/reweave/reweave/internal/verify"
 	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/schema"
 )
@@ -32,6 +32,7 @@ type search struct {
 
 func newSearch(s *survey, task Task, fields []schema.Field, examples []schema.Example) *search {
 	search := &search{survey: s, schema: task.Schema, old: task.Old, profile: task.Profile, wants: wantsOf(fields, examples), enoughOfExample: 0.4}
+	s.taught = len(examples) > 0 || task.Old != nil
 	for _, w := range search.wants {
 		if task.Old != nil {
 			w.recall(task)
@@ -148,6 +149,9 @@ func (s *survey) titled(regions []*region, title string) []*region {
 	var kept []*region
 	for _, r := range regions {
 		if r.grids == nil {
+			if r.rows[0].Grid != nil {
+				continue // its table answers for it
+			}
 			if strings.Contains(tree.Fold(s.titleOf(r)), tree.Fold(title)) {
 				kept = append(kept, r)
 			}
@@ -179,7 +183,34 @@ func (s *survey) titleOf(r *region) string {
 	return s.headingOver(r.rows[0].First)
 }
 
-// unchanged reports whether the page still has the markup that the old recipe was made for.
-func (s *search) unchanged() bool {
-	return s.old != nil && s.profile != nil && len(s.profile.Skeleton) > 0 && verify.Resemblance(s.doc, s.profile) > 0.75
+// emptyTable returns a trial of a table that has no rows yet, if its header names all the fields.
+func (s *search) emptyTable() *trial {
+	for _, n := range s.elements {
+		if n.DataAtom != atom.Table {
+			continue
+		}
+		grid := s.doc.Grid(n)
+		at := slices.IndexFunc(grid.Rows, func(r tree.Row) bool { return r.Kind == tree.HeaderRow })
+		if at < 0 || len(replay.BodyRows(grid)) > 0 || !replay.IsTitled(s.doc, grid, s.schema.Table) {
+			continue
+		}
+		header := []replay.Row{{Scope: replay.At(grid.Rows[at].Node), Grid: grid, Cells: &grid.Rows[at]}}
+		r := &region{locator: recipe.Rows{Headers: namedHeaders(grid), Titled: s.schema.Table}, grids: []*tree.Grid{grid}, rows: header, sample: header}
+		t := &trial{search: s, region: r, exampleRows: slices.Repeat([]int{-1}, len(s.targets)), ranked: make([][]*candidate, len(s.wants))}
+		for _, text := range r.locator.Headers {
+			cell := replay.At(header[0].First)
+			c := &column{source: &source{ways: []way{{route{column: text}, byHeader}}, node: cell.First, matches: []replay.Scope{cell}, labelled: true}, values: []string{text}, filled: 1}
+			for f, w := range s.wants {
+				if naming := max(w.naming(s.survey, []label{{text: text, weight: 1, own: true}}, false), 2.5*is(slices.Contains(w.Labels, text))); naming > 0.7 {
+					t.ranked[f] = append(t.ranked[f], &candidate{c, []string{text}, evidence{naming: naming, fill: 1, sturdiness: byHeader}})
+					sortCandidates(t.ranked[f])
+				}
+			}
+		}
+		if t.assign(); len(s.wants) > 0 && t.found() == len(s.wants) {
+			t.markRecords()
+			return t
+		}
+	}
+	return nil
 }

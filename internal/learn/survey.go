@@ -18,6 +18,8 @@ type survey struct {
 	elements []*html.Node // in page order
 	headline *html.Node   // the heading that titles the page
 	title    string       // folded
+	// taught says that there are examples or known values, which may stand in any part of a cell.
+	taught bool
 
 	texts   map[*html.Node]string
 	hooks   map[string]hook // by class
@@ -91,9 +93,9 @@ func (s *survey) assignZones(n *html.Node, inherited zone) {
 	}
 	f.zone = inherited
 	if !tree.IsData(n) && n.Type == html.ElementNode {
-		own := zoneOf(n, inherited)
+		own := zoneOf(n, f, inherited)
 		// A wrapper around most of the page is no sidebar, whatever its class says of the layout.
-		if 2*f.text > s.facts[s.doc.Root].text {
+		if 2*f.text > s.facts[s.doc.Root].text && n.DataAtom != atom.Nav {
 			own &= inMain
 		}
 		f.zone |= own
@@ -105,7 +107,7 @@ func (s *survey) assignZones(n *html.Node, inherited zone) {
 	}
 }
 
-func zoneOf(n *html.Node, inherited zone) (z zone) {
+func zoneOf(n *html.Node, f *facts, inherited zone) (z zone) {
 	switch n.DataAtom {
 	case atom.Html, atom.Body:
 		return 0
@@ -124,6 +126,10 @@ func zoneOf(n *html.Node, inherited zone) (z zone) {
 		z |= inHidden
 	}
 	for _, a := range n.Attr {
+		// A canteen has a menu too. A site's is made of links.
+		if (a.Key == "class" || a.Key == "id") && strings.Contains(strings.ToLower(a.Val), "menu") && 10*f.linkText > 7*f.text {
+			z |= inChrome
+		}
 		if a.Key != "class" && a.Key != "id" && a.Key != "role" {
 			continue
 		}
@@ -141,7 +147,7 @@ func zoneOf(n *html.Node, inherited zone) (z zone) {
 
 func zoneOfWord(word string) zone {
 	switch word {
-	case "nav", "navbar", "navigation", "navi", "menu", "submenu", "megamenu", "dropdown", "breadcrumb", "breadcrumbs",
+	case "nav", "navbar", "navigation", "navi", "submenu", "megamenu", "dropdown", "breadcrumb", "breadcrumbs",
 		"pagination", "pager", "contentinfo", "cookie", "cookies", "masthead", "topbar", "minicart":
 		return inChrome
 	case "sidebar", "aside", "complementary", "related", "recommended", "recommendations", "recommendation", "similar",

@@ -19,12 +19,16 @@ type trial struct {
 	region *region
 	// pairs has, for a node in a labelled value, that label.
 	pairs map[*html.Node]replay.Pair
+	// labelCounts says in how many of the sampled rows each label stands.
+	labelCounts map[string]int
 	// exampleRows has, for each example, the sampled row that it stands in, or -1.
 	exampleRows []int
 	survived    [][]survivor // by field
 
 	ranked [][]*candidate // by field
 	chosen []*candidate   // by field; nil where no column will do
+	// In a repair, kept marks the fields that stay as they were, and lacked those that this page has in another place.
+	kept, lacked map[int]bool
 	// records marks the sampled rows that hold at least leastFields of the chosen columns.
 	leastFields int
 	records     []bool
@@ -220,7 +224,7 @@ func (t *trial) collide(f int, a *candidate, g int, b *candidate) bool {
 	if a.column == b.column {
 		return t.wants[f].Type == t.wants[g].Type || a.example == 0 || b.example == 0
 	}
-	if a.example > 0 && b.example > 0 && !a.isAt(b.column) || a.naming > 0.7 && b.naming > 0.7 && !a.isAt(b.column) {
+	if (a.example > 0 && b.example > 0 || a.naming > 0.7 && b.naming > 0.7) && !a.isAt(b.column) && (!t.region.single || a.example > 0 || t.wants[f].Type != t.wants[g].Type) {
 		return false
 	}
 	same, rows := 0, 0
@@ -230,7 +234,7 @@ func (t *trial) collide(f int, a *candidate, g int, b *candidate) bool {
 			same += int(is(a.keys[row] == b.keys[row] || a.values[row] == b.values[row]))
 		}
 	}
-	if t.region.single && t.wants[f].isNumber() && !a.isAt(b.column) {
+	if t.region.single && t.wants[f].isNumber() && t.wants[g].isNumber() && len(a.keys[0]) < 3 && !a.isAt(b.column) && min(a.naming, b.naming) > 0.5 {
 		return false
 	}
 	return rows > 0 && 10*same >= 9*rows && (rows > 2 || t.region.single || a.isAt(b.column))
@@ -273,11 +277,11 @@ func linkKin(link, text *want) float64 {
 	}
 	switch {
 	case text.kind == titleKind && len(specific) == 0:
-		return 2
+		return 2.3
 	case text.kind == titleKind || text.kind == codeKind:
 		return 0.6
 	}
-	return -0.5
+	return 0
 }
 
 // holds reports whether most of a column's texts have the other's within them.
@@ -292,7 +296,7 @@ func holds(c, other *candidate) bool {
 }
 
 // isOwn reports whether a column stands in the row itself, and not in a heading above it.
-func (c *column) isOwn() bool { return c.ways[0].above == "" && !c.ways[0].section }
+func (c *column) isOwn() bool { return replay.IsOwn(c.ways[0].locator(nil)) }
 
 func (t *trial) filledIn(row int) (filled int) {
 	for _, c := range t.chosen {
@@ -347,6 +351,21 @@ func (t *trial) fillOf(c *candidate) float64 {
 	return float64(filled) / float64(max(1, t.recordCount()))
 }
 
+// density is the mean fill of the two fullest columns that were chosen.
+func (t *trial) density() float64 {
+	var fills []float64
+	for _, c := range t.chosen {
+		if c != nil && c.isOwn() {
+			fills = append(fills, t.fillOf(c))
+		}
+	}
+	slices.SortFunc(fills, descending)
+	if len(fills) < 2 {
+		return is(len(fills) == 1)
+	}
+	return (fills[0] + fills[1]) / 2
+}
+
 // sumUp scores the region as a whole.
 func (t *trial) sumUp() float64 {
 	total := 0.0
@@ -363,5 +382,6 @@ func (t *trial) sumUp() float64 {
 	}
 	share := float64(t.recordCount()) / float64(len(t.records))
 	records := share * float64(len(t.region.rows))
-	return total + t.region.prior + 1.2*math.Log(min(records, 2000)) + 0.7*math.Log(share) - 0.3*(1-share) - 3*is(records < 1.5 && t.region.locator.Headers == nil)
+	// Where each row has only some of the fields, the rows are parts of records.
+	return total + t.region.prior - 5*max(0, 0.85-t.density()) + 0.9*math.Log(min(records, 2000)) + 0.7*math.Log(share) - 0.3*(1-share) - 3*is(records < 1.5 && t.region.locator.Headers == nil)
 }

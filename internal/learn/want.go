@@ -133,7 +133,7 @@ func (w *want) readDescription() {
 	tokens := tokenize(text)
 	phrase, first := "", anyKind
 	for _, t := range tokens {
-		if !t.filler {
+		if !t.filler && (w.Type != schema.URL || !t.means("link") && t.stem != "page") {
 			w.hints, phrase = append(w.hints, term{t, 1}), phrase+t.stem
 			if first == anyKind {
 				first = w.kindOf(t)
@@ -154,7 +154,8 @@ func (w *want) readDescription() {
 	if len(tokens) > 0 && tokens[0].stem == "who" && w.isText() && len(tokens) > 1 && tokens[1].stem != "it" {
 		first = personKind
 	}
-	if w.kind == anyKind {
+	// A description that lists several things, as "year, make and model" does, is not of the first one's kind.
+	if w.kind == anyKind && !strings.ContainsAny(strings.TrimSuffix(text, ", as shown"), ",/") {
 		w.kind = first
 	}
 }
@@ -271,6 +272,7 @@ type wordMatch struct {
 	// precision is the share of the label that the field accounts for, and hint how much of it the description does.
 	precision, hint float64
 	phrase, clash   float64
+	lacks           float64
 }
 
 func (w *want) match(s *survey, text string) wordMatch {
@@ -296,11 +298,17 @@ func (w *want) match(s *survey, text string) wordMatch {
 		words, stems = words+1, stems+t.stem
 		explained := max(best, hinted)
 		m.precision += min(1, 1.15*explained)
-		if explained < 0.7 && slices.ContainsFunc(qualifiers, t.means) && !(t.means("count") && w.kind == countKind) {
+		if explained < 0.7 && slices.ContainsFunc(qualifiers, t.means) && !(t.means("count") && w.isNumber() && w.kind != ratingKind) {
 			m.clash = 1
 		}
 		if best < 0.8 && slices.ContainsFunc(w.shuns, func(shunned token) bool { return kinship(shunned, t) > 0.9 }) {
 			m.clash = 1
+		}
+	}
+	// A wanted qualifier that the label lacks makes another field of it too: "price" is not "old price".
+	for i, own := range w.name {
+		if len(w.name) > 1 && m.covers[i] < 0.5 && m.precision > 0 && (own.means("former") || own.means("end") || own.means("count")) && m.hint < 0.8 {
+			m.lacks = 1
 		}
 	}
 	m.precision /= max(1, words)
@@ -314,23 +322,24 @@ func (w *want) match(s *survey, text string) wordMatch {
 // naming says, from about -0.5 to 1, how well a column's labels name the field.
 func (w *want) naming(s *survey, labels []label, numeric bool) float64 {
 	var covers [maxTerms]float64
-	phrase, hint, precision, clash, foreign := 0.0, 0.0, 0.0, 0.0, 0.0
+	phrase, hint, clash, foreign := 0.0, 0.0, 0.0, 0.0
 	for _, l := range labels {
 		if l.unit && !numeric {
 			continue
 		}
 		m := w.match(s, l.text)
-		covered := 0.0
-		for i := range w.name {
-			covers[i] = max(covers[i], l.weight*m.covers[i]*(0.55+0.45*m.precision))
-			covered = max(covered, m.covers[i])
+		for i, t := range w.name {
+			if w.Type == schema.URL && t.means("link") && !l.own {
+				continue // every link has a class that says "link"
+			}
+			covers[i] = max(covers[i], l.weight*(1-0.5*m.lacks)*m.covers[i]*(0.35+0.65*m.precision))
 		}
-		phrase, hint, precision = max(phrase, l.weight*m.phrase), max(hint, l.weight*m.hint*m.precision), max(precision, l.weight*m.precision)
-		if l.weight > 0.5 {
+		phrase, hint = max(phrase, l.weight*m.phrase*is(l.own || w.Type != schema.URL)), max(hint, l.weight*m.hint*m.precision)
+		if l.weight > 0.5 && (!l.unit || m.precision > 0) {
 			clash = max(clash, m.clash*l.weight)
 		}
 		if l.own && m.precision == 0 && m.phrase == 0 {
-			foreign = 1
+			foreign = l.weight
 		}
 	}
 	named := 0.0
@@ -342,5 +351,5 @@ func (w *want) naming(s *survey, labels []label, numeric bool) float64 {
 	}
 	// The description makes up part of what the name leaves open.
 	named = max(phrase, 0.92*named+0.62*hint*(1-named))
-	return named - 0.35*clash - 0.15*foreign*(1-named)
+	return named*(1-0.35*foreign) - 0.35*clash - 0.15*foreign*(1-named)
 }

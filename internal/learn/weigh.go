@@ -27,8 +27,8 @@ type candidate struct {
 type evidence struct {
 	// Shares: how well the column has the examples, the field's name, its last good values, and what its old locators find.
 	example, naming, recalled, survived float64
-	// fill is the share of the records that have a value.
-	fill float64
+	// fill is the share of the records that have a value, and optional how far a fitting name may excuse the rest.
+	fill, optional float64
 	// form is for how the values look, prominence for where they stand, echo for other places that agree,
 	// and kin for standing with a related field.
 	form, prominence, echo, kin float64
@@ -38,7 +38,8 @@ type evidence struct {
 
 func (e *evidence) score() float64 {
 	// A label excuses gaps. An example says more than a name, but only of one row, so gaps then count in full.
-	sparse := (1 - e.fill) * (3*(1-0.85*min(1, max(0, e.naming, e.survived))) + 3*e.example)
+	excuse := min(1, max(0, e.naming, e.survived)) * e.optional
+	sparse := (1-e.fill)*(4*(1-excuse)+1.5*e.example) + 0.15*is(e.fill < 1)
 	return 12*e.example + (4-2*e.example)*e.naming + 4*e.recalled + 2.5*e.survived + e.form + e.prominence + e.echo + e.kin + e.sturdiness - e.doubt - sparse
 }
 
@@ -66,8 +67,14 @@ func (t *trial) weigh(f int, c *column) *candidate {
 		labels = append(slices.Clip(labels), t.linkWords(c)...)
 	}
 	cand.naming = w.naming(t.survey, labels, w.isNumber() || w.kind == countKind)
-	if len(w.Labels) > 0 && slices.ContainsFunc(labels, func(l label) bool { return l.own && w.isLabelled(l.text) }) {
+	if len(w.Labels) > 0 && t.isLabelled(w, c, labels) {
 		cand.naming = 2.5 // the caller has said so
+	}
+	switch way := c.ways[0]; {
+	case way.strength >= byKey && way.css == "":
+		cand.optional = 0.95
+	case w.kind != titleKind && (w.Type != schema.URL || len(w.name) > 1):
+		cand.optional = 0.75
 	}
 	cand.sturdiness = c.ways[0].strength - c.risk
 	cand.form = t.form(f, cand)
@@ -96,8 +103,14 @@ func changed(c *column) float64 {
 	return count / float64(c.filled)
 }
 
-func (w *want) isLabelled(text string) bool {
-	return slices.ContainsFunc(w.Labels, func(given string) bool { return tree.Fold(given) == tree.Fold(text) })
+// isLabelled reports whether a column has one of the labels that the caller gave. "#2" is a table's second column.
+func (t *trial) isLabelled(w *want, c *column, labels []label) bool {
+	return slices.ContainsFunc(w.Labels, func(given string) bool {
+		if grid := t.region.sample[0].Grid; grid != nil && isPositional(given) {
+			return slices.ContainsFunc(c.ways, func(way way) bool { return way.column != "" && grid.Column(way.column) == grid.Column(given) })
+		}
+		return slices.ContainsFunc(labels, func(l label) bool { return l.own && tree.Fold(given) == tree.Fold(l.text) })
+	})
 }
 
 func unparsed(c *candidate) (count int) {
@@ -272,14 +285,34 @@ func (t *trial) listForm(w *want, c *candidate) float64 {
 	items := float64(len(c.texts())) / float64(c.filled)
 	points := 0.6*is(c.list) - 0.3 - 1.5*(1-c.looks().Variety)*is(t.region.single)
 	if w.kind == itemsKind || w.kind == stepsKind || w.kind == proseKind {
-		points += 0.7*math.Log(min(items, 40)) - 1
+		points += 0.6*math.Log(min(items, 30)) - 1 + 1.5*(t.coverage(c.column)-1)
 	} else {
 		points += 0.3*math.Log(min(items, 4)) - 0.8*math.Log(max(1, items/12))
+	}
+	if c.base != nil && w.kind != classKind && c.looks().Length > 3.3 || slices.ContainsFunc(c.texts(), func(item string) bool { return t.isCaptionText(w, item) }) {
+		points -= 0.8
+	}
+	if c.base != nil && len(c.base.texts()) == c.filled && len(c.texts()) > c.filled && w.kind != itemsKind && w.kind != stepsKind && w.kind != proseKind {
+		points += 0.6 // a lone text with commas in it is a list of one only by mistake
 	}
 	if past := t.profile.Field(w.Name); past != nil && past.Items > 0 {
 		points -= 0.5 * max(0, math.Abs(math.Log(items/float64(past.Items)))-0.7)
 	}
 	return points
+}
+
+// coverage is the share that a list's items make of the text from the first to the last. A true list has little between them.
+func (t *trial) coverage(c *column) float64 {
+	if c.items == nil || !c.visible() || !t.region.single {
+		return 1
+	}
+	items := c.items[0]
+	first, last := items[0].First, items[len(items)-1].Last
+	for first.Parent != nil && len(items) > 1 && !tree.Contains(first.Parent, items[1].First) {
+		first = first.Parent
+	}
+	reach := t.of(last).offset + t.of(last).text - t.of(first).offset
+	return min(1, float64(t.textIn(c.source)+10)/float64(max(reach, 0)+10))
 }
 
 // prominence gives points for where a column stands: a title stands out, and a page's own facts stand near its headline.
@@ -342,8 +375,11 @@ func (t *trial) prominenceOnPage(w *want, c *column) float64 {
 		}
 		return points
 	}
-	if t.facts[c.node] == nil && c.node.Type != html.TextNode || tree.Enclosing(c.node, atom.Head) != nil || t.headline == nil {
-		return 0.6
+	switch {
+	case strings.HasPrefix(c.ways[0].data, tree.LinkedData):
+		return 1.1 // the site's own statement of what the page is about
+	case c.ways[0].data != "" || tree.Enclosing(c.node, atom.Head) != nil || t.headline == nil:
+		return 0.5
 	}
 	distance := float64(t.of(c.node).offset - t.of(t.headline).offset)
 	if distance < 0 {
@@ -374,13 +410,13 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 		// Where the page has set a value apart itself, cutting it from a run of elements is the worse way.
 		points += 0.3*math.Log(float64(max(1, t.sum(tree.Whole(c.node)).size))) + 0.7*c.example
 	}
-	if !c.isOwn() && c.filled > 3 && c.looks().Variety > 0.9 {
-		points += 1.5 // a heading for each row is part of the row
+	if !c.isOwn() {
+		points += t.borrowing(w, c.column)
 	}
-	if c.visible() && w.Type == schema.String {
+	if c.visible() && w.isText() && t.doc.Kind != tree.Document {
 		points += t.jumble(w, c.column)
 	}
-	if verify.IsStruck(c.node) && !slices.ContainsFunc(slices.Concat(w.name, w.hints), func(t term) bool { return t.means("former") }) {
+	if verify.IsStruck(c.node) && !w.mentions("former") {
 		points += 2
 	}
 	if zone := t.of(c.node).zone; t.region.single && c.node.DataAtom != atom.Meta {
@@ -398,9 +434,25 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	return points
 }
 
+// borrowing gives points against a value that stands above the rows. A true heading has several rows under it.
+func (t *trial) borrowing(w *want, c *column) float64 {
+	changes := 0.0
+	head := c.matches[:min(len(c.matches), max(4, len(c.matches)/2))] // the sample's head is of rows that follow each other
+	for row := 1; row < len(head); row++ {
+		changes += is(head[row] != head[row-1])
+	}
+	rate := changes / float64(max(1, len(head)-1))
+	return 0.5 + 4*is(rate > 0.8) + 1.5*is(rate > 0.45) + 2*is(w.kind == titleKind || w.isNumber() || w.isList() || w.Type == schema.URL)*is(!w.mentions("heading"))
+}
+
+func (w *want) mentions(meaning string) bool {
+	return slices.ContainsFunc(slices.Concat(w.name, w.hints), func(t term) bool { return t.means(meaning) })
+}
+
 // isCaption reports a column whose text is the field's label rather than its value.
-func (t *trial) isCaption(w *want, c *column) bool {
-	value := c.firstValue()
+func (t *trial) isCaption(w *want, c *column) bool { return t.isCaptionText(w, c.firstValue()) }
+
+func (t *trial) isCaptionText(w *want, value string) bool {
 	if !w.isText() || len(value) > 40 || strings.ContainsAny(value, "0123456789") {
 		return false
 	}
@@ -409,7 +461,7 @@ func (t *trial) isCaption(w *want, c *column) bool {
 
 // jumble gives points against a text that runs several things together.
 func (t *trial) jumble(w *want, c *column) float64 {
-	if len(c.steps) > 0 && (c.steps[0].Own || c.steps[0].Line != 0) || c.base != nil && c.looks().Length < c.base.looks().Length-0.7 {
+	if len(c.steps) > 0 && (c.steps[0].Own || c.steps[0].Line != 0 || c.steps[0].Split != "") || c.base != nil && c.looks().Length < c.base.looks().Length-0.7 {
 		return 0
 	}
 	if !c.measured {
@@ -424,7 +476,7 @@ func (t *trial) jumble(w *want, c *column) float64 {
 		c.lines, c.measured = c.lines/max(1, count), true
 	}
 	points := 1.1*c.lines + 0.4*is(w.kind != titleKind && c.node.FirstChild != c.node.LastChild && strings.Contains(c.firstValue(), ": "))
-	if w.kind == addressKind || w.kind == proseKind || w.kind == placeKind {
+	if w.kind == addressKind || w.kind == proseKind || w.kind == placeKind || w.kind == stepsKind || w.kind == itemsKind {
 		points *= 0.4
 	}
 	return points
@@ -437,6 +489,9 @@ func foreignData(c *column) (points float64) {
 		return 0
 	}
 	steps := strings.Split(path, "/")
+	if strings.HasPrefix(steps[len(steps)-1], "@") {
+		return 3
+	}
 	if steps[0] != tree.LinkedData {
 		points += 0.5 + 0.08*float64(len(steps))
 	}
@@ -493,12 +548,23 @@ func difference(a, b []string) float64 {
 	for row := range a {
 		if a[row] != "" || b[row] != "" {
 			rows++
-			if x, y := a[row], b[row]; x != y && (isNumeral(x) || isNumeral(y) || strings.Contains(x, "/") || !sameInSubstance(x, y)) {
+			if !sameKey(a[row], b[row]) {
 				differing++
 			}
 		}
 	}
 	return float64(differing) / float64(max(1, rows))
+}
+
+// sameKey reports two values that a reader would take for the same: texts but for a label, lists but for an item.
+func sameKey(x, y string) bool {
+	if x == y || isNumeral(x) || isNumeral(y) || strings.Contains(x, "/") {
+		return x == y
+	}
+	if !strings.Contains(x, "\n") && !strings.Contains(y, "\n") {
+		return sameInSubstance(x, y)
+	}
+	return (&target{items: strings.Split(x, "\n")}).fitList(strings.Split(y, "\n")) >= 0.75
 }
 
 func isNumeral(key string) bool { return strings.Trim(key, "0123456789.-e+") == "" }

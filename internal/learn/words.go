@@ -80,6 +80,8 @@ func splitWords(text string) []string {
 	return words
 }
 
+var spelledUmlauts = strings.NewReplacer("ae", "a", "oe", "o")
+
 // stem takes the accents and the plural off a word.
 func stem(word string) string {
 	if len(word) != utf8.RuneCountInString(word) && !isIdeographic(word) {
@@ -89,6 +91,9 @@ func stem(word string) string {
 			}
 			return r
 		}, norm.NFD.String(strings.ReplaceAll(word, "ß", "ss")))
+	}
+	if len(word) > 6 {
+		word = spelledUmlauts.Replace(word)
 	}
 	switch {
 	case len(word) > 4 && strings.HasSuffix(word, "ies"):
@@ -164,9 +169,9 @@ func kinship(a, b token) float64 {
 	best := 0.0
 	switch {
 	case a.filler || b.filler:
-	case isPartOf(short, long), len(short) >= 6 && short[:len(short)-2] == long[:len(short)-2] && len(short) >= len(long)-3 && len(short) >= 7:
+	case isPartOf(short, long) && !(len(a.meanings) > 0 && len(b.meanings) > 0 && len(long) < len(short)+4), len(short) >= 6 && short[:len(short)-2] == long[:len(short)-2] && len(short) >= len(long)-3 && len(short) >= 7:
 		best = 0.75
-	case len(short) >= 3 && strings.HasPrefix(long, short):
+	case len(short) >= 3 && strings.HasPrefix(long, short) && (a.meanings == nil || b.meanings == nil):
 		best = 0.5
 	}
 	for _, x := range a.meanings {

@@ -3,6 +3,7 @@ package replay
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 
@@ -46,6 +47,8 @@ type Cell struct {
 	Found
 	// Value is nil when nothing was found, or when the text is not of the field's type.
 	Value any
+	// Placed says that a locator led to a place, even if there is no value in it.
+	Placed bool
 	// Locator is the index of the locator that supplied the value.
 	Locator int
 	// Agreed and Differed are bit sets of the other locators, by what they found. One that found nothing is in neither.
@@ -109,11 +112,16 @@ func (r *Reading) ownFields(row int) int {
 		if cell.Value == nil && (strict || len(cell.Texts) == 0) {
 			continue
 		}
-		if locators := column.Field.Locators; len(locators) == 0 || locators[cell.Locator].Above == "" && !locators[cell.Locator].Section {
+		if locators := column.Field.Locators; len(locators) == 0 || IsOwn(locators[cell.Locator]) {
 			filled++
 		}
 	}
 	return filled
+}
+
+// IsOwn reports whether a locator reads the row itself, and not a heading or a parent that many rows share.
+func IsOwn(l recipe.Locator) bool {
+	return l.Above == "" && !l.Section && !strings.HasPrefix(l.Path, "..")
 }
 
 func (r *Reading) find(fields []field) {
@@ -149,8 +157,9 @@ func (f *field) vote(sheet *Sheet, row *Row) Cell {
 		found[i] = f.locators[i].Find(sheet, row, f.Type == schema.Strings)
 	}
 	var best Cell
-	bestBacking := -1
+	bestBacking, placed := -1, false
 	for i := range found {
+		placed = placed || found[i].Node != nil && !f.locators[i].CheckOnly
 		if len(found[i].Texts) == 0 || f.locators[i].CheckOnly {
 			continue
 		}
@@ -169,6 +178,7 @@ func (f *field) vote(sheet *Sheet, row *Row) Cell {
 			best, bestBacking = cell, backing
 		}
 	}
+	best.Placed = placed
 	return best
 }
 
@@ -179,9 +189,9 @@ func (f *field) alike(doc *tree.Doc, a, b Found) bool {
 	}
 	switch f.Type {
 	case schema.String:
-		return SameText(a.Texts[0], b.Texts[0])
+		return SameText(a.Texts[0], b.Texts[0]) || shareWords(a.Texts[0], b.Texts[0])
 	case schema.Strings:
-		return SameText(strings.Join(a.Texts, " "), strings.Join(b.Texts, " ")) || len(a.Texts) > 2 && len(a.Texts) == len(b.Texts)
+		return shareWords(strings.Join(a.Texts, " "), strings.Join(b.Texts, " "))
 	}
 	spelling := Spelling{DateOrder: f.DateOrder, Decimal: f.Decimal}
 	value := spelling.Parse(doc, f.Type, a)
@@ -195,6 +205,27 @@ func SameText(a, b string) bool {
 		short, long = long, short
 	}
 	return short == long || len(short) > 7 && 3*len(short) >= 2*len(long) && strings.Contains(long, short)
+}
+
+// shareWords reports two wordings of one thing, as a page's heading and its title are. Their numbers must be the same.
+func shareWords(a, b string) bool {
+	words := func(text string) []string {
+		return strings.FieldsFunc(strings.ToLower(text[:min(len(text), 2000)]), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	}
+	few, many := words(a), words(b)
+	if len(few) > len(many) {
+		few, many = many, few
+	}
+	shared := 0
+	for _, word := range few {
+		switch {
+		case slices.Contains(many, word):
+			shared++
+		case unicode.IsDigit(rune(word[0])) && len(few) < 8:
+			return false
+		}
+	}
+	return shared > 0 && 2*shared >= len(few) && 4*len(few) >= len(many)
 }
 
 // nested reads an Object or Objects field.

@@ -19,8 +19,7 @@ func Parse(p *page.Page) (*Doc, error) {
 	doc.Base, _ = url.Parse(p.FinalURL) // without a base, links stay as they are
 	if looksLikeXML(p.Body, contentType) {
 		root, err := parseXML(p.Body, contentType)
-		doc.Root, doc.Kind = root, XML
-		return doc, err
+		return doc.with(root, XML, err)
 	}
 	text, err := Decode(p.Body, contentType)
 	if err != nil {
@@ -29,14 +28,21 @@ func Parse(p *page.Page) (*Doc, error) {
 	if payload, ok := jsonPayload(text); ok {
 		root, err := ParseJSON(payload)
 		if err == nil || payload[0] == '{' || strings.Contains(contentType, "json") {
-			doc.Root, doc.Kind = root, JSON
-			return doc, err
+			return doc.with(root, JSON, err)
 		}
 	}
 	if doc, err = ParseHTML(text, doc.Base); err == nil {
 		doc.URL = p.FinalURL
 	}
 	return doc, err
+}
+
+func (d *Doc) with(root *html.Node, kind Kind, err error) (*Doc, error) {
+	if err != nil {
+		return nil, err
+	}
+	d.Root, d.Kind = root, kind
+	return d, nil
 }
 
 // ParseHTML reads HTML that is already UTF-8.

@@ -92,6 +92,9 @@ func (c *checker) checkColumn(column *replay.Column) {
 		c.doubt(NeverLocated, f.Name, "%s was not found on the page", f.Name)
 	case c.headerGone(f):
 		c.doubt(LabelGone, f.Name, "the column %q, which held %s, is gone", f.Locators[0].Column, f.Name)
+	case c.single() && now.filled == 0 && now.unparsed > 0 && !strings.ContainsAny(firstText(column), "0123456789"):
+		// Words in the place of a number or a date, such as "not rated yet", say that there is none.
+		c.Absent = append(c.Absent, f.Name)
 	case now.unparsed > 0 && share(now.unparsed, now.filled+now.unparsed) > share(known.Unparsed, known.Filled+known.Unparsed)+typeSlack(known, now):
 		c.doubt(WrongType, f.Name, "%d of %s's %d values are not of type %s", now.unparsed, f.Name, now.filled+now.unparsed, f.Type)
 	case c.single() && now.filled == 0:
@@ -124,7 +127,8 @@ func (c *checker) headerGone(f *recipe.Field) bool {
 	if len(f.Locators) == 0 || f.Locators[0].Column == "" {
 		return false
 	}
-	return !slices.ContainsFunc(c.reading.Grids, func(g *tree.Grid) bool { return g.Column(f.Locators[0].Column) >= 0 })
+	return !slices.ContainsFunc(c.reading.Grids, func(g *tree.Grid) bool { return g.Column(f.Locators[0].Column) >= 0 }) &&
+		!slices.ContainsFunc(c.reading.Rows, func(r replay.Row) bool { return r.Grid != nil && r.Grid.Column(f.Locators[0].Column) >= 0 })
 }
 
 // fellBlank reports a fill that chance does not explain.
@@ -148,7 +152,7 @@ func drifted(column *replay.Column, known *recipe.FieldProfile) bool {
 	if min(before.Count, now.Count) < 3 { // one value says little, so only a glaring change counts
 		return before.SharedSorts(now) == 0 && before.Likeness(now) < 0.3 || math.Abs(before.Length-now.Length) > 2.3
 	}
-	return before.SharedSorts(now) < 0.4 || before.Likeness(now) < 0.4 || before.Variety > 0.9 && now.Count > 4 && now.Variety < 0.3
+	return before.SharedSorts(now) < 0.4 || before.Likeness(now) < 0.4 || before.Variety > 0.9 && now.Count > 4 && now.Variety*float64(now.Count) < 1.5
 }
 
 func firstText(column *replay.Column) string {
@@ -183,7 +187,7 @@ func (c *checker) checkAbsent() {
 	if len(c.Absent) == 0 {
 		return
 	}
-	if 2*len(c.Absent) <= len(c.reading.Columns) && Resemblance(c.reading.Doc, c.profile) >= 0.5 {
+	if 2*len(c.Absent) <= len(c.reading.Columns) && Resemblance(c.reading.Doc, c.profile) >= SameTemplate {
 		return
 	}
 	for _, name := range c.Absent {

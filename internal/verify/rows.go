@@ -47,8 +47,8 @@ func (c *checker) checkEmpty() {
 	case c.knownValuesOutside() > 0:
 		c.doubt(NoRows, "", "the recipe finds no rows, though earlier records are still on the page")
 	case r.EmptyList:
-	case len(r.Grids) > 0 && r.Doc.Kind == tree.Document:
-	case SaysEmpty(r.Doc) && (len(r.Grids) > 0 || Resemblance(r.Doc, c.profile) >= 0.5 || len(tree.Text(r.Doc.Root)) < 600) && !hasListing(r.Doc, c.profile):
+	case len(r.Grids) > 0 && (r.Doc.Kind == tree.Document || c.history == nil || c.history.Rows == 0) && r.Grids[0].Labels != nil && !hasListing(r.Doc, c.profile):
+	case SaysEmpty(r.Doc) && (len(r.Grids) > 0 || Resemblance(r.Doc, c.profile) >= SameTemplate || len(tree.Text(r.Doc.Root)) < 600) && !hasListing(r.Doc, c.profile):
 	default:
 		c.doubt(NoRows, "", "the recipe finds no rows, and the page does not say that it is empty")
 	}
@@ -56,6 +56,12 @@ func (c *checker) checkEmpty() {
 
 func (c *checker) checkRows() {
 	r := c.reading
+	if doubt := r.Doc.Doubts[r.Doc.Root]; doubt != "" {
+		c.doubt(Layout, "", "%s", doubt)
+	}
+	if r.Program.Recipe.Rows == nil {
+		return
+	}
 	for _, grid := range r.Grids {
 		if doubt := r.Doc.Doubts[grid.Table]; doubt != "" {
 			c.doubt(Layout, "", "%s", doubt)

@@ -11,7 +11,11 @@ import (
 	"github.com/reweave/reweave/recipe"
 )
 
-const sketchSize = 96
+const (
+	sketchSize = 96
+	// SameTemplate is the resemblance from which two pages are taken to be of one template.
+	SameTemplate = 0.5
+)
 
 // skeleton sketches a page's markup: the smallest hashes of its tags with their classes.
 func skeleton(doc *tree.Doc) []uint32 {

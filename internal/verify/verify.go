@@ -40,9 +40,7 @@ func Check(reading *replay.Reading, profile *recipe.Profile, history *recipe.His
 		c.checkEmpty()
 		return c.Verdict
 	}
-	if reading.Program.Recipe.Rows != nil {
-		c.checkRows()
-	}
+	c.checkRows()
 	for i := range reading.Columns {
 		c.checkColumn(&reading.Columns[i])
 	}

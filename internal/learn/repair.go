@@ -1,0 +1,74 @@
+package learn
+
+import (
+	"slices"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/verify"
+	"github.com/reweave/reweave/record"
+)
+
+// reconcile weighs a trial's choices against what the old recipe still reads, and returns the old doubts that stand.
+//
+// On a page that has kept its markup, the other columns were there before and were not the field. So a field that
+// still reads well stays, and one that is gone is filled only from a place that plainly names it.
+func (t *trial) reconcile(task Task) (standing []record.Doubt) {
+	t.kept, t.lacked = map[int]bool{}, map[int]bool{}
+	if t.old == nil || t.profile == nil || t.region.single != (t.old.Rows == nil) {
+		return nil
+	}
+	program, err := replay.Compile(t.old)
+	if err != nil {
+		return nil
+	}
+	reading := program.Run(t.doc)
+	verdict := verify.Check(reading, task.Profile, task.History)
+	sameMarkup := verify.Resemblance(t.doc, t.profile) >= verify.SameTemplate
+	for f, w := range t.wants {
+		column, c := reading.Column(w.Name), t.chosen[f]
+		if w.old == nil || column == nil || len(w.old.Locators) == 0 {
+			continue
+		}
+		at := slices.IndexFunc(verdict.Doubts, func(d record.Doubt) bool { return d.Field == w.Name })
+		blank := slices.Contains(verdict.Absent, w.Name) || at >= 0 && verdict.Doubts[at].Kind == verify.Blank
+		byMeaning := strengthOf(w.old.Locators[0], t.doc) >= byClass
+		switch {
+		case !sameMarkup:
+			if c != nil && !c.isVouchedFor() && c.score() < leastScore+1 {
+				t.chosen[f] = nil
+			}
+		case t.region.single && at < 0 && !blank:
+			t.kept[f] = true
+		case blank && standsEmpty(column) && (byMeaning || c == nil || c.recalled < 1):
+			t.chosen[f] = nil
+		case blank && t.region.single:
+			if t.lacked[f] = true; c != nil && !t.isPlainlyNamed(f, c) {
+				t.chosen[f] = nil
+			}
+		case at >= 0 && verdict.Doubts[at].Kind == verify.Swapped && byMeaning:
+			// The labels say one thing and the values another. Only a person can tell which of them the site got wrong.
+			standing = append(standing, verdict.Doubts[at])
+		case c != nil && !c.isVouchedFor():
+			t.chosen[f] = nil
+		}
+	}
+	return standing
+}
+
+func (c *candidate) isVouchedFor() bool {
+	return c.example > 0 || c.recalled > 0.5 || c.survived > 0 || c.naming > 0.55
+}
+
+// standsEmpty reports a field whose place is still there in most records, with no value in it.
+func standsEmpty(column *replay.Column) bool {
+	empty := 0
+	for i := range column.Cells {
+		empty += int(is(column.Cells[i].Value == nil && column.Cells[i].Placed))
+	}
+	return 2*empty > len(column.Cells)
+}
+
+// isPlainlyNamed reports a value that has the field's name, looks as the field does, and stands with the page's own facts.
+func (t *trial) isPlainlyNamed(f int, c *candidate) bool {
+	return c.naming >= 0.7 && c.form > 0.3 && c.doubt < 0.6 && c.prominence >= 0.45 && c.sturdiness >= byLinkForm && t.convinces(f, c)
+}
