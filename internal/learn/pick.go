@@ -51,9 +51,7 @@ func (m *Menu) Propose(picks []Pick) (*Proposal, error) {
 }
 
 func (m *Menu) proposalOf(t *trial) (*Proposal, error) {
-	if t.unchanged() {
-		t.dropNeighbours()
-	}
+	standing := t.reconcile(m.task)
 	if t.markRecords(); t.recordCount() == 0 {
 		return nil, errors.New("no row has these values")
 	}
@@ -67,7 +65,7 @@ func (m *Menu) proposalOf(t *trial) (*Proposal, error) {
 		located[f], p.Evidence = t.field(f), append(p.Evidence, evidence)
 	}
 	p.Recipe.Fields = m.survey.nest(p, m.task, t, m.sought(), located)
-	p.Doubts = append(p.Doubts, t.doubts()...)
+	p.Doubts = slices.Concat(p.Doubts, standing, t.doubts())
 	if err := p.try(m.survey.doc); err != nil {
 		return nil, err
 	}
