@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/reweave/reweave/internal/browser"
 	"github.com/reweave/reweave/internal/document"
@@ -24,6 +25,8 @@ type Engine struct {
 	parser  *document.Parser
 	// models is nil where no model is set.
 	models *model.Client
+	// now is the clock that targets are watched by.
+	now func() time.Time
 
 	mu     sync.Mutex
 	opened *state
@@ -52,7 +55,7 @@ func New(options Options) (*Engine, error) {
 	}
 	renderer := browser.New(browser.Options{Web: client, Paths: options.Browser.paths(), Tabs: options.Browser.Tabs})
 	parser := &document.Parser{MaxPages: options.MaxPDFPages, MaxUnpacked: options.MaxUnpacked}
-	return &Engine{options: options, web: client, browser: renderer, parser: parser, models: models}, nil
+	return &Engine{options: options, web: client, browser: renderer, parser: parser, models: models, now: time.Now}, nil
 }
 
 // state opens the database on first use, so that work which needs none leaves none behind.

@@ -35,6 +35,8 @@ type Request struct {
 	Enrich bool
 	// Scheduled says that no person is waiting. Such a request leaves a failing source alone for a while.
 	Scheduled bool
+	// mask, if it is set, takes a target's secrets out of what is stored.
+	mask func(string) string
 }
 
 // Fields makes a schema of fields in their short form, name[:type][=example].
@@ -135,6 +137,9 @@ func (e *Engine) extract(ctx context.Context, request Request, yield func(PageRe
 	finish, err := e.assist(ctx, request, &job)
 	if err != nil {
 		return err
+	}
+	if request.mask != nil {
+		job.Extract = masking(request.mask, job.Extract)
 	}
 	first := true
 	return e.sourceReader(request.Source, address).Read(ctx, job, func(p PageResult) error {

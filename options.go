@@ -36,6 +36,8 @@ type Options struct {
 	// MaxPDFPages and MaxUnpacked limit a PDF's pages and a zipped document's bytes. Zero is 2,000 and 512 MiB.
 	MaxPDFPages int
 	MaxUnpacked int64
+	// KeepPages is how long the pages that targets archive are kept, unless a target says. Zero is for ever.
+	KeepPages Duration
 	// Drivers fetch the sources that name them. One named page.HTTP takes the place of the built-in one.
 	Drivers map[string]page.Driver
 	// Readers read the pages of their hosts as text, in place of the general reading.

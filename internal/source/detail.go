@@ -198,6 +198,9 @@ func (r *run) readDetail(ctx context.Context, listing *visit, address string) (*
 	if err != nil {
 		return nil, err
 	}
+	if !isLost(v.result) {
+		listing.details.Store(address, v.page)
+	}
 	if r.details.detail == nil && !isLost(v.result) {
 		if r.Schema.Fields == nil { // what was discovered here is asked of the rest
 			wanted.Fields = v.result.Fields

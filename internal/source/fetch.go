@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync"
 
 	"github.com/reweave/reweave/internal/detect"
 	"github.com/reweave/reweave/internal/loop"
@@ -20,6 +21,8 @@ type visit struct {
 	doc  *tree.Doc
 	// result is the page's records, or why it was of no use. It is nil for a page on the way that had what was sought.
 	result *record.Result
+	// details has each *page.Page that its rows led to, by address.
+	details *sync.Map
 }
 
 // fetch gets and parses a page. The visit has a result if that did not work.

@@ -3,8 +3,10 @@ package source
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/reweave/reweave/internal/store"
+	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
 	"github.com/reweave/reweave/schema"
 )
@@ -55,8 +57,12 @@ func (r *run) readListing(ctx context.Context, start stop, pages Pages, yield fu
 			addDoubt(v.result, record.Doubt{Kind: "other_fields", Message: "this page has other columns than the first; name the fields"})
 		}
 		if r.details = plan; plan != nil {
+			v.details = &sync.Map{}
 			if err := r.addDetails(ctx, v); err != nil {
 				return err
+			}
+			for _, detail := range v.details.Range {
+				held.Details = append(held.Details, detail.(*page.Page))
 			}
 		}
 	}

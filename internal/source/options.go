@@ -81,6 +81,9 @@ const (
 	listingDetail  = "listing_detail"
 )
 
+// DriverNames lists those drivers.
+func DriverNames() []string { return []string{apiDriver, documentDriver, multiDocument, listingDetail} }
+
 // The strategies that use no recipe.
 const (
 	PerDocument    = "per_document"

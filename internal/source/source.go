@@ -49,6 +49,8 @@ type Page struct {
 	Result *record.Result
 	// Fetched is the page that the records are from, if one arrived.
 	Fetched *page.Page
+	// Details are the detail pages that added to its rows.
+	Details []*page.Page
 	// Digest is set for a validated one of the documents that an index lists. It stands for the content, whatever
 	// the address. Record it as seen together with the records, and no sooner.
 	Digest string

@@ -27,6 +27,20 @@ func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error
 		case <-time.After(pause):
 		}
 	}
+	return s.hold(ctx, name, holder), nil
+}
+
+// TryLock is Lock that does not wait.
+func (s *Store) TryLock(ctx context.Context, name string) (unlock func(), taken bool, err error) {
+	name, holder := sourceKey(name), NewID()
+	if taken, err = s.takeLease(ctx, name, holder); !taken {
+		return nil, false, err
+	}
+	return s.hold(ctx, name, holder), true, nil
+}
+
+// hold renews a lease until unlock is called.
+func (s *Store) hold(ctx context.Context, name, holder string) (unlock func()) {
 	ctx = context.WithoutCancel(ctx)
 	release, released := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -42,7 +56,7 @@ func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error
 			}
 		}
 	}()
-	return func() { close(release); <-released }, nil
+	return func() { close(release); <-released }
 }
 
 func (s *Store) takeLease(ctx context.Context, name, holder string) (bool, error) {

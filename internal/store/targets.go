@@ -25,7 +25,9 @@ func (s *Store) Targets(ctx context.Context) ([]*Target, error) {
 }
 
 // Target returns the target with that id.
-func (s *Store) Target(ctx context.Context, id string) (*Target, error) { return targetOf(ctx, s.db, id) }
+func (s *Store) Target(ctx context.Context, id string) (*Target, error) {
+	return targetOf(ctx, s.db, id)
+}
 
 // Target returns the target with that id, and keeps other writers from it until the transaction ends.
 func (t *Tx) Target(ctx context.Context, id string) (*Target, error) {

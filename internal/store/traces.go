@@ -62,6 +62,7 @@ func (t *Tx) releasePages(ctx context.Context, condition string, args ...any) er
 	return execEach(ctx, t, `DELETE FROM pages WHERE hash = $1
 		AND NOT EXISTS (SELECT 1 FROM trace_pages WHERE page_hash = $1)
 		AND NOT EXISTS (SELECT 1 FROM versions WHERE page_hash = $1)
+		AND NOT EXISTS (SELECT 1 FROM reading_reviews WHERE page_hash = $1)
 		AND NOT EXISTS (SELECT 1 FROM reviews WHERE page_hash = $1)`, hashes, 1, func(hash *string) []any { return []any{*hash} })
 }
 

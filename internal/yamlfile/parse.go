@@ -16,6 +16,9 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
+// ErrEmpty says that a file holds nothing but comments and space.
+var ErrEmpty = errors.New("the file is empty")
+
 // Parse returns a file's documents: those of YAML, or JSON values one after another. Aliases and merge keys are
 // resolved. An empty file is an error.
 func Parse(data []byte) ([]*yaml.Node, error) {
@@ -38,7 +41,7 @@ func Parse(data []byte) ([]*yaml.Node, error) {
 		}
 	}
 	if len(documents) == 0 {
-		return nil, errors.New("the file is empty")
+		return nil, ErrEmpty
 	}
 	return documents, nil
 }

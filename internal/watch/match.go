@@ -1,0 +1,159 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/reweave/reweave/internal/store"
+	"github.com/reweave/reweave/record"
+)
+
+// known is a stored record.
+type known struct {
+	*store.Record
+	values  record.Record
+	matched bool
+}
+
+// decoded returns the record's values, which most polls never need.
+func (k *known) decoded() record.Record {
+	if k.values == nil {
+		_ = k.values.UnmarshalJSON([]byte(k.Data)) // it was written by Record.AppendJSON
+	}
+	return k.values
+}
+
+// matcher finds the stored record that each row is.
+type matcher struct {
+	*harvest
+	key *key
+	// retyped are the fields whose old values say nothing about the new.
+	retyped []string
+	// current are the records that were on the pages, or that may yet be removed. byKey has those too that have
+	// gone, for the keys of the rows that matched no current record outright.
+	current []*known
+	byKey   map[string][]*known
+}
+
+// mostRivals bounds how many records of one key a row is compared with.
+const mostRivals = 64
+
+func (m *matcher) match(ctx context.Context, stored []*store.Record, isComplete bool) error {
+	type sameness struct{ key, source, data string }
+	identical, loaded := map[sameness][]*known{}, make(map[int64]bool, len(stored))
+	m.byKey = make(map[string][]*known, len(stored))
+	for _, r := range stored {
+		k := &known{Record: r, matched: m.unread[r.Part]}
+		m.byKey[r.Key], loaded[r.Position] = append(m.byKey[r.Key], k), true
+		if !k.matched && m.isCurrent(k) {
+			same := sameness{r.Key, r.Source, r.Data}
+			m.current, identical[same] = append(m.current, k), append(identical[same], k)
+		}
+	}
+	open := slices.Clone(m.rows)
+	slices.SortStableFunc(open, func(a, b *row) int { return cmp.Compare(rank(a.echo), rank(b.echo)) })
+	open = slices.DeleteFunc(open, func(r *row) bool {
+		same := sameness{r.key, r.part.Source, r.data}
+		if twins := identical[same]; len(twins) > 0 {
+			r.was, twins[0].matched, identical[same] = twins[0], true, twins[1:]
+		}
+		return r.was != nil || r.echo
+	})
+	if !isComplete {
+		keys := slices.Compact(slices.Sorted(slices.Values(mapped(open, func(r *row) string { return r.key }))))
+		more, err := m.Store.RecordsWithKeys(ctx, m.target.ID, keys)
+		if err != nil {
+			return fmt.Errorf("target %q: %w", m.target.ID, err)
+		}
+		slices.SortFunc(more, func(a, b *store.Record) int { return cmp.Compare(a.Position, b.Position) })
+		for _, r := range more {
+			if !loaded[r.Position] {
+				m.byKey[r.Key] = append(m.byKey[r.Key], &known{Record: r})
+			}
+		}
+	}
+	m.matchRest(open)
+	return nil
+}
+
+func (m *matcher) isCurrent(k *known) bool {
+	return !k.Removed && (k.Part != "" || !m.target.appends())
+}
+
+func rank(flag bool) int {
+	if flag {
+		return 1
+	}
+	return 0
+}
+
+// matchRest pairs each row with the likest record of its key, the likest pairs first.
+func (m *matcher) matchRest(open []*row) {
+	type pair struct {
+		row                 *row
+		record              *known
+		differences, remote int
+	}
+	var pairs []pair
+	rivals, started := map[string][]*known{}, map[string]int{}
+	for _, r := range open {
+		if _, ok := rivals[r.key]; !ok {
+			rivals[r.key] = slices.DeleteFunc(slices.Clone(m.byKey[r.key]), func(k *known) bool { return k.matched })
+		}
+		// Among very many of one key, a row meets those that stand about where it does.
+		all := rivals[r.key]
+		from := max(0, min(started[r.key]-mostRivals/2, len(all)-mostRivals))
+		started[r.key]++
+		for _, k := range all[from:min(from+mostRivals, len(all))] {
+			if differences, compared := m.differences(r, k); differences == 0 || m.mayAmend(r, k, differences, compared) {
+				pairs = append(pairs, pair{r, k, differences, 2*rank(!m.isCurrent(k)) + rank(k.Source != r.part.Source)})
+			}
+		}
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int {
+		return cmp.Or(
+			cmp.Compare(rank(a.record.Removed), rank(b.record.Removed)),
+			cmp.Compare(min(a.differences, 1), min(b.differences, 1)),
+			cmp.Compare(a.remote, b.remote), cmp.Compare(a.differences, b.differences),
+		)
+	})
+	for _, p := range pairs {
+		if p.row.was == nil && !p.record.matched {
+			p.row.was, p.record.matched = p.record, true
+		}
+	}
+}
+
+// mayAmend reports whether a row with other values can still be the record.
+func (m *matcher) mayAmend(r *row, k *known, differences, compared int) bool {
+	switch {
+	case k.Removed:
+		return true // it is added again, under the id that it had
+	case m.parts[k.Part] == nil && !m.vouchesFor(k.Source) && (m.key.Weak || k.Source != r.part.Source):
+		return false // it may well stand as it was, on a page that was lost
+	case !m.key.Weak || !m.target.appends():
+		return true
+	}
+	// The same name may file again, also on the day that its last entry scrolls off.
+	return k.Part != "" && (differences == 1 || 2*differences <= compared-len(m.key.Fields))
+}
+
+// differences counts the fields in which a row and a record differ, of those that can be compared. Where another
+// recipe read the record, letter case and spacing do not count.
+func (m *matcher) differences(r *row, k *known) (differences, compared int) {
+	repaired := m.before[k.Part] == nil || m.before[k.Part].Recipe != r.part.Recipe
+	old := k.decoded()
+	for _, cell := range r.Record {
+		i := slices.IndexFunc(old, func(c record.Cell) bool { return c.Name == cell.Name })
+		if i < 0 || slices.Contains(m.retyped, cell.Name) || isWhereabouts(cell.Name) {
+			continue
+		}
+		compared++
+		if was, is := textOf(old[i].Value), textOf(cell.Value); was != is && (!repaired || folded(was) != folded(is)) {
+			differences++
+		}
+	}
+	return differences, compared
+}
