@@ -1,0 +1,165 @@
+package model_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reweave/reweave/internal/learn"
+	"github.com/reweave/reweave/internal/model"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/page"
+	"github.com/reweave/reweave/schema"
+)
+
+// corpusCase is the first page of a labelled case, asked for by names alone.
+type corpusCase struct {
+	name    string
+	schema  schema.Schema
+	doc     *tree.Doc
+	records []map[string]any
+}
+
+func corpus(b *testing.B, folder string) (cases []corpusCase) {
+	files, _ := filepath.Glob("../../../shared/corpus/" + folder + "/*/case.json")
+	if len(files) == 0 {
+		b.Skip("no corpus")
+	}
+	for _, file := range files {
+		var c struct {
+			MultiRow bool `json:"multi_row"`
+			Fields   []schema.Field
+			Pages    []struct {
+				File, URL   string
+				ContentType string `json:"content_type"`
+				Records     []map[string]any
+			}
+		}
+		if err := json.Unmarshal(must(os.ReadFile(file)), &c); err != nil {
+			b.Fatal(file, err)
+		}
+		first := c.Pages[0]
+		body := must(os.ReadFile(filepath.Join(filepath.Dir(file), first.File)))
+		doc := must(tree.Parse(&page.Page{URL: first.URL, FinalURL: first.URL, Body: body, Header: http.Header{"Content-Type": {first.ContentType}}}))
+		cases = append(cases, corpusCase{filepath.Base(filepath.Dir(file)), schema.Schema{MultiRow: &c.MultiRow, Fields: c.Fields}, doc, first.Records})
+	}
+	return cases
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// BenchmarkCorpusPrompts measures the proposal prompts, and how often they offer the right columns. With
+// REWEAVE_PROMPTS set to a folder it writes them there, for a tokenizer to count.
+func BenchmarkCorpusPrompts(b *testing.B) {
+	cases := slices.Concat(corpus(b, "listings"), corpus(b, "details"))
+	var sizes []int
+	offered, fields, fieldsOffered := 0, 0, 0
+	for _, c := range cases {
+		menu := learn.NewMenu(c.doc, learn.Task{Schema: c.schema})
+		for round, failures := range [][]string{nil, {"No candidate placed every field."}} {
+			q := model.Round{Doc: c.doc, Menu: menu, Failures: failures}.Question()
+			if round == 0 {
+				sizes = append(sizes, len(q.Instructions)+len(q.Text))
+			}
+			if folder := os.Getenv("REWEAVE_PROMPTS"); folder != "" {
+				if err := os.WriteFile(filepath.Join(folder, fmt.Sprintf("%s.round%d", c.name, round+1)), []byte(q.Instructions+"\n"+q.Text), 0o600); err != nil {
+					b.Fatal(err)
+				}
+			}
+		}
+		missing := c.notOffered(menu)
+		if fields, fieldsOffered = fields+len(c.schema.Fields), fieldsOffered+len(c.schema.Fields)-len(missing); len(missing) == 0 {
+			offered++
+		} else if testing.Verbose() {
+			b.Log(c.name, missing)
+		}
+	}
+	slices.Sort(sizes)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(sizes[len(sizes)/2]), "median-bytes")
+	b.ReportMetric(float64(slices.Max(sizes)), "most-bytes")
+	b.ReportMetric(100*float64(offered)/float64(len(cases)), "%cases-offered")
+	b.ReportMetric(100*float64(fieldsOffered)/float64(fields), "%fields-offered")
+}
+
+// notOffered returns the fields that no column of the best table gives, picked as it stands with no regex.
+func (c corpusCase) notOffered(menu *learn.Menu) (fewest []string) {
+	for _, f := range c.schema.Fields {
+		fewest = append(fewest, f.Name)
+	}
+	for _, table := range menu.Tables {
+		var missing []string
+		for _, f := range c.schema.Fields {
+			if !slices.ContainsFunc(table.Columns, func(column learn.Column) bool { return c.gives(menu, f, column.ID) }) {
+				missing = append(missing, f.Name)
+			}
+		}
+		if len(missing) < len(fewest) {
+			fewest = missing
+		}
+	}
+	return fewest
+}
+
+// gives reports whether a column has 95% of a field's labelled values.
+func (c corpusCase) gives(menu *learn.Menu, f schema.Field, id string) bool {
+	var got []any
+	if p, err := menu.Propose([]learn.Pick{{Field: f.Name, ID: id}}); err == nil {
+		records, _, _ := p.Reading.Records([]schema.Field{{Name: f.Name, Type: f.Type}}, false)
+		for _, r := range records {
+			got = append(got, r.Get(f.Name))
+		}
+	}
+	wanted, found := 0, 0
+	for _, r := range c.records {
+		if want := r[f.Name]; want != nil && want != "" {
+			wanted++
+			if at := slices.IndexFunc(got, func(value any) bool { return value != nil && c.same(f.Type, value, want) }); at >= 0 {
+				found, got = found+1, slices.Delete(got, at, at+1)
+			}
+		}
+	}
+	return 20*found >= 19*wanted
+}
+
+// same allows a text a label or suffix of up to its own length, as the corpus's scoring does.
+func (c corpusCase) same(t schema.Type, got, want any) bool {
+	alternatives, isList := want.([]any)
+	switch {
+	case t == schema.Strings:
+		items, found := got.([]string), 0
+		for _, item := range alternatives {
+			if slices.ContainsFunc(items, func(own string) bool { return c.same(schema.String, own, item) }) {
+				found++
+			}
+		}
+		return 10*found >= 4*(len(items)+len(alternatives))
+	case isList:
+		return slices.ContainsFunc(alternatives, func(one any) bool { return c.same(t, got, one) })
+	case t == schema.Int:
+		return float64(got.(int64)) == want
+	case t == schema.URL:
+		address, _ := c.doc.Resolve(fmt.Sprint(want))
+		a, _ := url.PathUnescape(address)
+		b, _ := url.PathUnescape(got.(string))
+		return a == b
+	case t != schema.String:
+		return got == want
+	}
+	short, long := tree.Fold(got.(string)), tree.Fold(fmt.Sprint(want))
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	return strings.Contains(long, short) && 2*len(short) >= len(long)
+}
