@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/schema"
 )
@@ -38,6 +39,13 @@ type Column struct {
 	ID, Label string
 	Type      schema.Type
 	Samples   []string
+	// Gaps is the share of the rows that have no value.
+	Gaps float64
+}
+
+// looksLike reports two columns that a model could not choose between.
+func (c Column) looksLike(other Column) bool {
+	return c.Label == other.Label && c.Gaps == other.Gaps && slices.Equal(c.Samples, other.Samples)
 }
 
 // offered is the column behind an id.
@@ -49,7 +57,7 @@ type offered struct {
 const (
 	maxTables = 4
 	// menuSize bounds the labels and samples of all tables, in bytes.
-	menuSize = 4200
+	menuSize = 4700
 	// sizePerField lets a menu for many fields grow, up to maxMenuSize.
 	sizePerField, maxMenuSize = 450, 11000
 	// lineOverhead is about what a column's id and type take.
@@ -81,7 +89,7 @@ func (m *Menu) sought() []schema.Field {
 	return slices.DeleteFunc(slices.Clone(m.task.Schema.Fields), schema.Field.IsOrigin)
 }
 
-// trials returns the learner's two best listings, then the largest others, since a listing whose labels mean nothing
+// trials returns the learner's best listings, then the largest others, since a listing whose labels mean nothing
 // to the learner may mean much to a model.
 func (m *Menu) trials() (trials []*trial) {
 	search := newSearch(m.survey, m.task, m.Fields, m.examples)
@@ -91,14 +99,20 @@ func (m *Menu) trials() (trials []*trial) {
 	}
 	if many == nil || *many {
 		regions := slices.Clone(search.titled(search.regions(), m.task.Schema.Table))
-		trials = search.listings(regions)
-		trials = trials[:min(len(trials), 2)]
+		for _, t := range search.listings(regions) {
+			again := func(better *trial) bool {
+				return len(better.region.rows) == len(t.region.rows) && better.region.overlaps(t.region)
+			}
+			if len(trials) < maxTables-1 && !slices.ContainsFunc(trials, again) {
+				trials = append(trials, t)
+			}
+		}
 		slices.SortStableFunc(regions, func(a, b *region) int { return descending(a.prior, b.prior) })
 		for _, r := range regions {
 			if len(trials) == maxTables || r.prior < regions[0].prior-2.5 {
 				break
 			}
-			if !slices.ContainsFunc(trials, func(t *trial) bool { return t.region.repeats(r) }) {
+			if !slices.ContainsFunc(trials, func(t *trial) bool { return t.region.overlaps(r) }) {
 				trials = append(trials, search.listings([]*region{r})...)
 			}
 		}
@@ -113,14 +127,13 @@ func (m *Menu) trials() (trials []*trial) {
 	return slices.Insert(trials[:min(len(trials), maxTables-1)], 1, page)
 }
 
-// repeats reports whether another region is this one's records again, or a part of each.
-func (r *region) repeats(other *region) bool {
-	if r == other {
-		return true
+// overlaps reports whether two regions cut up the same part of the page.
+func (r *region) overlaps(other *region) bool {
+	holds := func(outer, inner *region) bool {
+		middle := inner.rows[len(inner.rows)/2]
+		return outer.encloses(middle) || slices.ContainsFunc(outer.rows, func(row replay.Row) bool { return row.First == middle.First })
 	}
-	middle := other.rows[len(other.rows)/2]
-	holds := r.encloses(middle) || slices.Contains(r.rows, middle)
-	return holds && len(other.rows) >= len(r.rows)*9/10 && len(other.rows) <= len(r.rows)*11/10
+	return holds(r, other) || holds(other, r)
 }
 
 // addTable lists as many of a trial's columns as fit into room, and returns how much they take.
@@ -136,6 +149,12 @@ func (m *Menu) addTable(t *trial, room int) (size int) {
 			continue
 		}
 		line := Column{Label: t.captionOf(c), Type: t.shownType(c), Samples: t.samplesOf(c)}
+		if !t.region.single && c.filled < len(c.values) {
+			line.Gaps = 1 - float64(c.filled)/float64(len(c.values))
+		}
+		if slices.ContainsFunc(listed, func(other *column) bool { return !t.region.single && lines[other].looksLike(line) }) {
+			continue
+		}
 		cost := lineOverhead + len(line.Label) + len(strings.Join(line.Samples, `", "`))
 		if size+cost > room {
 			break
@@ -175,7 +194,7 @@ func (t *trial) byPromise() (columns []*column) {
 				columns = append(columns, queue[rank])
 			}
 		}
-		if rank == 1+4*int(is(t.region.single)) {
+		if rank == 4*int(is(t.region.single)) {
 			columns = append(columns, t.distinctColumns()...)
 			columns = append(columns, t.rowText()...)
 		}
@@ -225,6 +244,8 @@ func (t *trial) captionOf(c *column) string {
 		}
 	}
 	switch {
+	case c.ways[0].above != "":
+		words = append(words, "above the row")
 	case c.attribute() != "":
 		words = append(words, "@"+c.attribute())
 	case !tree.IsData(c.node) && (len(words) == 0 || tree.HeadingLevel(c.node) > 0) && c.node.DataAtom != 0:

@@ -64,7 +64,7 @@ func must[T any](value T, err error) T {
 func BenchmarkCorpusPrompts(b *testing.B) {
 	cases := slices.Concat(corpus(b, "listings"), corpus(b, "details"))
 	var sizes []int
-	offered, fields, fieldsOffered := 0, 0, 0
+	offered, within, fields, fieldsOffered := 0, 0, 0, 0
 	for _, c := range cases {
 		menu := learn.NewMenu(c.doc, learn.Task{Schema: c.schema})
 		for round, failures := range [][]string{nil, {"No candidate placed every field."}} {
@@ -78,11 +78,13 @@ func BenchmarkCorpusPrompts(b *testing.B) {
 				}
 			}
 		}
-		missing := c.notOffered(menu)
+		missing := c.notOffered(menu, c.same)
 		if fields, fieldsOffered = fields+len(c.schema.Fields), fieldsOffered+len(c.schema.Fields)-len(missing); len(missing) == 0 {
 			offered++
+		} else if uncut := c.notOffered(menu, c.holds); len(uncut) == 0 {
+			within++
 		} else if testing.Verbose() {
-			b.Log(c.name, missing)
+			b.Log(c.name, uncut)
 		}
 	}
 	slices.Sort(sizes)
@@ -90,18 +92,22 @@ func BenchmarkCorpusPrompts(b *testing.B) {
 	b.ReportMetric(float64(sizes[len(sizes)/2]), "median-bytes")
 	b.ReportMetric(float64(slices.Max(sizes)), "most-bytes")
 	b.ReportMetric(100*float64(offered)/float64(len(cases)), "%cases-offered")
+	b.ReportMetric(100*float64(offered+within)/float64(len(cases)), "%cases-with-regex")
 	b.ReportMetric(100*float64(fieldsOffered)/float64(fields), "%fields-offered")
 }
 
-// notOffered returns the fields that no column of the best table gives, picked as it stands with no regex.
-func (c corpusCase) notOffered(menu *learn.Menu) (fewest []string) {
+// matcher compares a value with its label.
+type matcher func(t schema.Type, got, want any) bool
+
+// notOffered returns the fields that no column of the best table gives.
+func (c corpusCase) notOffered(menu *learn.Menu, matches matcher) (fewest []string) {
 	for _, f := range c.schema.Fields {
 		fewest = append(fewest, f.Name)
 	}
 	for _, table := range menu.Tables {
 		var missing []string
 		for _, f := range c.schema.Fields {
-			if !slices.ContainsFunc(table.Columns, func(column learn.Column) bool { return c.gives(menu, f, column.ID) }) {
+			if !slices.ContainsFunc(table.Columns, func(column learn.Column) bool { return c.gives(menu, f, column.ID, matches) }) {
 				missing = append(missing, f.Name)
 			}
 		}
@@ -113,7 +119,7 @@ func (c corpusCase) notOffered(menu *learn.Menu) (fewest []string) {
 }
 
 // gives reports whether a column has 95% of a field's labelled values.
-func (c corpusCase) gives(menu *learn.Menu, f schema.Field, id string) bool {
+func (c corpusCase) gives(menu *learn.Menu, f schema.Field, id string, matches matcher) bool {
 	var got []any
 	if p, err := menu.Propose([]learn.Pick{{Field: f.Name, ID: id}}); err == nil {
 		records, _, _ := p.Reading.Records([]schema.Field{{Name: f.Name, Type: f.Type}}, false)
@@ -125,12 +131,20 @@ func (c corpusCase) gives(menu *learn.Menu, f schema.Field, id string) bool {
 	for _, r := range c.records {
 		if want := r[f.Name]; want != nil && want != "" {
 			wanted++
-			if at := slices.IndexFunc(got, func(value any) bool { return value != nil && c.same(f.Type, value, want) }); at >= 0 {
+			if at := slices.IndexFunc(got, func(value any) bool { return value != nil && matches(f.Type, value, want) }); at >= 0 {
 				found, got = found+1, slices.Delete(got, at, at+1)
 			}
 		}
 	}
 	return 20*found >= 19*wanted
+}
+
+// holds also takes a short text that has the value as a part, for a regex to cut out.
+func (c corpusCase) holds(t schema.Type, got, want any) bool {
+	if alternatives, isList := want.([]any); isList && t == schema.String {
+		want = alternatives[0]
+	}
+	return c.same(t, got, want) || t == schema.String && len(got.(string)) <= 200 && strings.Contains(tree.Fold(got.(string)), tree.Fold(fmt.Sprint(want)))
 }
 
 // same allows a text a label or suffix of up to its own length, as the corpus's scoring does.

@@ -59,7 +59,11 @@ func (r Round) Question() Question {
 			fmt.Fprintf(&out, "\nTable %s: %d rows, under %s\n", table.ID, table.Rows, Quote(table.Title))
 		}
 		for _, c := range table.Columns {
-			fmt.Fprintf(&out, "%s %s %s %s\n", c.ID, Quote(c.Label), c.Type, quoteAll(c.Samples))
+			fmt.Fprintf(&out, "%s %s %s %s", c.ID, Quote(c.Label), c.Type, quoteAll(c.Samples))
+			if c.Gaps > 0 {
+				fmt.Fprintf(&out, " (%.0f%% blank)", 100*c.Gaps)
+			}
+			out.WriteString("\n")
 		}
 	}
 	if len(r.Failures) > 0 {
