@@ -121,7 +121,7 @@ func (m *Menu) trials() (trials []*trial) {
 		return trials
 	}
 	page := search.wholePage()
-	if len(trials) == 0 || page.outweighs(trials[0]) {
+	if len(trials) == 0 || trials[0].region.locator.Headers == nil && page.outweighs(trials[0]) {
 		return append([]*trial{page}, trials[:min(len(trials), 2)]...)
 	}
 	return slices.Insert(trials[:min(len(trials), maxTables-1)], 1, page)
@@ -183,7 +183,7 @@ func (t *trial) byPromise() (columns []*column) {
 			columns = append(columns, t.chosen[f].column)
 		}
 		for _, c := range ranked {
-			if !slices.ContainsFunc(queues[f], func(other *column) bool { return slices.Equal(other.values, c.values) }) {
+			if !t.isStray(c) && !slices.ContainsFunc(queues[f], func(other *column) bool { return slices.Equal(other.values, c.values) }) {
 				queues[f] = append(queues[f], c.column)
 			}
 		}
@@ -200,6 +200,12 @@ func (t *trial) byPromise() (columns []*column) {
 		}
 	}
 	return columns
+}
+
+// isStray reports a column of a listing that is an accident of the markup: it has one value, or wanders over a table's cells.
+func (t *trial) isStray(c *candidate) bool {
+	inOneCell := slices.ContainsFunc(c.ways, func(w way) bool { return w.column != "" })
+	return !t.region.single && c.naming < 0.4 && (c.filled == 1 && len(c.values) > 3 || t.region.grids != nil && c.isOwn() && !inOneCell)
 }
 
 // rowText returns the column of each row's whole text, which a regex can cut prose from.
@@ -239,7 +245,7 @@ func (t *trial) captionOf(c *column) string {
 	slices.SortStableFunc(labels, func(a, b label) int { return descending(a.weight+is(a.own), b.weight+is(b.own)) })
 	var words []string
 	for _, l := range labels {
-		if text := tree.Shorten(l.text, 40); len(words) < 2 && l.weight > 0.3 && !slices.Contains(words, text) {
+		if text := tree.Shorten(l.text, 40); len(words) < 2 && l.weight > 0.3 && (!l.unit || len(words) == 0) && !slices.Contains(words, text) {
 			words = append(words, text)
 		}
 	}

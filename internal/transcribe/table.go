@@ -97,7 +97,7 @@ func startOf(r model.Quotes, passages []*passage, from int) int {
 	for i := from; i < len(passages); i++ {
 		count := 0
 		for _, quote := range r.Quotes {
-			if passages[i].find(quote.Text, nil) != nil {
+			if passages[i].find(quote.Text, nil) != nil || passages[i].begins(quote.Text) {
 				count++
 			}
 		}

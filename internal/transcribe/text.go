@@ -159,6 +159,11 @@ func (p *passage) find(quote string, taken []*sighting) (found *sighting) {
 	return found
 }
 
+// begins reports whether one of the passage's cells is the first line of a quote.
+func (p *passage) begins(quote string) bool {
+	return slices.ContainsFunc(p.parts, func(in part) bool { return strings.HasPrefix(quote, p.text[in.start:in.end]+" ") })
+}
+
 func (s *sighting) overlaps(other *sighting) bool { return s.start < other.end && other.start < s.end }
 
 // joinsNumbers reports a quote such as "125" that was found as two numbers side by side, "12 5".
