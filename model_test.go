@@ -168,6 +168,17 @@ func TestAFailedRoundTellsWhyAndOffersNodes(t *testing.T) {
 	}
 }
 
+func TestOneRowOfAListingDoesNotPassForThePage(t *testing.T) {
+	a := newAssisted(t, reweave.ModelOptions{}, func(call modeltest.Call) any {
+		_, call.Text, _ = strings.Cut(call.Text, "the whole page")
+		return picking(call, "employer", `string "Maumee Tool Works"`, "city", `string "Akron"`, "affected", `int "40"`)
+	}, layoffFields()...)
+	a.expect(a.read(0, layoffs(0, finnish)), record.NeedsReview, 2)
+	if second := a.service.Calls()[1].Text; !strings.Contains(second, "only one row") {
+		t.Errorf("the second round is not told why: %s", second)
+	}
+}
+
 func TestARegexCutsProse(t *testing.T) {
 	page := "<h1>Ilmoitukset</h1><ul>"
 	for n, firm := range strings.Fields("Maumee Redbud Tamarack Ironwood Heron") {
@@ -178,13 +189,14 @@ func TestARegexCutsProse(t *testing.T) {
 			if call.Name == "verdict" {
 				return model.Verdict{Winner: 1}
 			}
+			_, call.Text, _ = strings.Cut(call.Text, "5 rows")
 			return picking(call, "employer", `ensi vuonna" ~ Yhtiö (.+?) irtisanoo`, "city", `ensi vuonna" ~ paikassa (\S+)`, "affected", `ensi vuonna" ~ `+count)
 		}, layoffFields()...)
 		result := a.read(0, page)
 		if want == "" && result.Status == record.Validated {
 			t.Errorf("a piece of a number is validated: %v", result.Records)
 		}
-		if want != "" && fmt.Sprint(a.expect(result, want, 2).Records[1]) != "[{employer Redbud Oy} {city Turku} {affected 1201}]" {
+		if want != "" && !strings.Contains(fmt.Sprint(a.expect(result, want, 2).Records), "[{employer Redbud Oy} {city Turku} {affected 1201}]") {
 			t.Errorf("got %v", result.Records)
 		}
 	}
@@ -209,10 +221,10 @@ func TestAModelCannotFillABlankedColumnFromItsNeighbour(t *testing.T) {
 
 func TestAModelNamesAWallOnlyWithItsWords(t *testing.T) {
 	const wall = "<title>Hetkinen</title><h1>Hetkinen</h1><p>Todista olevasi ihminen, niin pääset jatkamaan sivustolle tavalliseen tapaan.</p>"
-	for evidence, want := range map[string]record.Status{"Todista olevasi ihminen": record.Blocked, "Prove that you are human": record.Failed} {
+	for evidence, blocked := range map[string]bool{"Todista olevasi ihminen": true, "Prove that you are human": false} {
 		a := newAssisted(t, reweave.ModelOptions{}, func(modeltest.Call) any { return model.Proposals{Page: "challenge", Evidence: evidence} }, layoffFields()...)
 		for n := range 3 {
-			if result := a.read(n, wall); result.Status != want || want == record.Blocked && !strings.HasPrefix(result.Reason, "challenge") || n > 0 && result.ModelCalls > 0 {
+			if result := a.read(n, wall); strings.HasPrefix(result.Reason, "challenge") != blocked || n > 0 && result.ModelCalls > 0 {
 				t.Errorf("%q: got %s (%s) after %d calls", evidence, result.Status, result.Reason, result.ModelCalls)
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/net/html/atom"
+
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/schema"
@@ -205,7 +207,8 @@ func (t *trial) byPromise() (columns []*column) {
 // isStray reports a column of a listing that is an accident of the markup: it has one value, or wanders over a table's cells.
 func (t *trial) isStray(c *candidate) bool {
 	inOneCell := slices.ContainsFunc(c.ways, func(w way) bool { return w.column != "" })
-	return !t.region.single && c.naming < 0.4 && (c.filled == 1 && len(c.values) > 3 || t.region.grids != nil && c.isOwn() && !inOneCell)
+	isHeader := c.ways[0].above != "" && c.node.DataAtom == atom.Th
+	return !t.region.single && c.naming < 0.4 && (c.filled == 1 && len(c.values) > 3 || t.region.grids != nil && (isHeader || c.isOwn() && !inOneCell))
 }
 
 // rowText returns the column of each row's whole text, which a regex can cut prose from.

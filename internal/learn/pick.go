@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/internal/verify"
 	"github.com/reweave/reweave/recipe"
@@ -51,6 +52,9 @@ func (m *Menu) Propose(picks []Pick) (*Proposal, error) {
 }
 
 func (m *Menu) proposalOf(t *trial) (*Proposal, error) {
+	if id := m.listingAround(t); id != "" {
+		return nil, fmt.Errorf("these values are only one row of table %s", id)
+	}
 	standing := t.reconcile(m.task)
 	if t.markRecords(); t.recordCount() == 0 {
 		return nil, errors.New("no row has these values")
@@ -58,8 +62,8 @@ func (m *Menu) proposalOf(t *trial) (*Proposal, error) {
 	p := &Proposal{Recipe: &recipe.Recipe{Format: recipe.Format, Taught: lessonOf(m.task.Schema), Rows: t.rows()}, Fields: m.task.Schema.Fields}
 	located := make([]recipe.Field, len(m.Fields))
 	for f, field := range m.Fields {
-		evidence := field.Name + ": no column fits"
-		if c := t.chosen[f]; c != nil {
+		evidence := t.evidence(f)
+		if c := t.chosen[f]; c != nil && !t.kept[f] {
 			evidence = field.Name + ": " + c.describe() + ", as a model chose it"
 		}
 		located[f], p.Evidence = t.field(f), append(p.Evidence, evidence)
@@ -70,6 +74,40 @@ func (m *Menu) proposalOf(t *trial) (*Proposal, error) {
 		return nil, err
 	}
 	return m.Confirmed(p), nil
+}
+
+// listingAround returns the table that has a whole page's values as one of its rows, unless one record was asked for.
+func (m *Menu) listingAround(t *trial) string {
+	if !t.region.single || m.task.Schema.MultiRow != nil || m.task.Old != nil {
+		return ""
+	}
+	for _, table := range m.Tables {
+		outside := func(c *candidate) bool {
+			return c != nil && !slices.ContainsFunc(table.Columns, func(line Column) bool {
+				return line.Gaps < 0.3 && slices.ContainsFunc(m.columns[line.ID].column.values, func(v string) bool { return strings.Contains(v, c.values[0]) })
+			})
+		}
+		hasAll := func(row replay.Row) bool {
+			return !slices.ContainsFunc(t.chosen, func(c *candidate) bool { return c != nil && !tree.Contains(row.First, c.node) })
+		}
+		if table.Rows < 3 || slices.ContainsFunc(t.chosen, outside) {
+			continue
+		}
+		// The sections of a page are siblings too, but not of one build.
+		if listing := m.columns[table.Columns[0].ID].trial; slices.ContainsFunc(listing.region.rows, hasAll) && listing.recordCount() >= 3 && m.hasEvenRows(listing.region) {
+			return table.ID
+		}
+	}
+	return ""
+}
+
+func (m *Menu) hasEvenRows(r *region) bool {
+	var sizes []int
+	for _, row := range r.sample {
+		sizes = append(sizes, m.survey.sum(row.Span).size)
+	}
+	slices.Sort(sizes)
+	return sizes[len(sizes)*3/4] <= 2*sizes[len(sizes)/4]
 }
 
 // Confirmed returns a proposal as it would stand if a judge agreed with its columns. It keeps the doubts that come
