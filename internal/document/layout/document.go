@@ -35,6 +35,11 @@ func Read(p *Page) *Sheet {
 	for _, f := range framesOf(s.across, s.down) {
 		runs = s.takeFrame(f, runs)
 	}
+	for _, t := range s.framed {
+		if t.framed {
+			runs = s.takeHeaderAbove(t, runs)
+		}
+	}
 	runs = slices.DeleteFunc(runs, func(run phrase) bool {
 		if run.words[0].Turned {
 			s.asides = append(s.asides, linesOf([]phrase{run})...)
@@ -72,8 +77,6 @@ func (s *Sheet) takeFrame(f *frame, runs []phrase) []phrase {
 				outside = append(outside, title.phrases...)
 			}
 		}
-	} else if t != nil {
-		outside = s.takeHeaderAbove(t, outside)
 	}
 	if t == nil {
 		return runs
@@ -100,7 +103,7 @@ func (s *Sheet) takeHeaderAbove(t *table, runs []phrase) []phrase {
 		start--
 	}
 	header := g.headerRows(lines[start:])
-	if 3*header[len(header)-1].Filled() < 2*t.width() {
+	if labels, values := g.shapes.Against(&header[len(header)-1]); values > labels || 3*header[len(header)-1].Filled() < 2*t.width() {
 		return runs
 	}
 	t.rows = append(header, t.rows...)
