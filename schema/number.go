@@ -94,7 +94,7 @@ func onlyNumber(text string) (number, bool) {
 	if n.Start == 0 && n.End == len(text) {
 		return n, true
 	}
-	if n.inCode(text) || n.hasVulgarFraction(text) || n.hasTrailingMinus(text) {
+	if strings.Contains(text, "#DIV/0") || n.inCode(text) || n.hasVulgarFraction(text) || n.hasTrailingMinus(text) {
 		return n, false
 	}
 	n.negative = n.negative || n.isAccountingLoss(text)

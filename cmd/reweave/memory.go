@@ -7,7 +7,7 @@ import (
 	"runtime/metrics"
 )
 
-// tightenLargeHeaps lets a large heap grow by a quarter between collections, where Go would let it double.
+// tightenLargeHeaps lets a large heap grow by 15% between collections, where Go would let it double.
 // The tree of a sheet of 200,000 rows is live to the end, and doubling it would take over a gigabyte.
 // It looks again after every collection, and leaves a user's own GOGC alone.
 func tightenLargeHeaps() {
@@ -20,7 +20,7 @@ func tightenLargeHeaps() {
 		metrics.Read(live)
 		percent := 100
 		if live[0].Value.Uint64() > large {
-			percent = 25
+			percent = 15
 		}
 		debug.SetGCPercent(percent)
 		tightenLargeHeaps()

@@ -64,6 +64,13 @@ func IsJSON(body []byte) bool {
 // jsonPayload returns the JSON in a body, without a guard prefix or a JSONP call around it.
 func jsonPayload(text []byte) ([]byte, bool) {
 	text = bytes.TrimSpace(text)
+	if fenced, ok := bytes.CutPrefix(text, []byte("```json")); ok && bytes.Count(fenced, []byte("```")) == 1 {
+		text = bytes.TrimSpace(bytes.TrimSuffix(fenced, []byte("```")))
+	}
+	for bytes.HasPrefix(text, []byte("//")) {
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+		text = bytes.TrimSpace(text)
+	}
 	if guard := jsonGuard.Find(text[:min(len(text), 100)]); guard != nil {
 		text = text[len(guard):]
 		if bytes.HasSuffix(bytes.TrimSpace(guard), []byte("(")) {

@@ -27,7 +27,12 @@ func Parse(p *page.Page) (*Doc, error) {
 	}
 	if payload, ok := jsonPayload(text); ok {
 		root, err := ParseJSON(payload)
-		if err == nil || payload[0] == '{' || strings.Contains(contentType, "json") {
+		if err != nil {
+			if mended, failure := ParseJSON(mendJSON(payload)); failure == nil {
+				root, err = mended, nil
+			}
+		}
+		if err == nil || payload[0] == '{' || bytes.HasPrefix(bytes.TrimSpace(payload[1:]), []byte("{")) || strings.Contains(contentType, "json") {
 			return doc.with(root, JSON, err)
 		}
 	}

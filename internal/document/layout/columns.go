@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/reweave/reweave/internal/document/outline"
 )
@@ -199,6 +200,13 @@ func (g *grid) adopt(header, body []line) {
 			g.columns[c-1].right = g.columns[c].right
 			g.columns = slices.Delete(g.columns, c, c+1)
 			g.fill(body)
+		}
+	}
+	// The widest text of a column may be a wrapped line that stands alone.
+	for _, l := range g.lines {
+		p := l.phrases[0]
+		if c, last := g.reach(p); !l.split() && c == last && !l.bold() && !strings.HasSuffix(p.text(), ":") && g.columns[c].touches(p) {
+			g.columns[c] = span{min(g.columns[c].left, p.left), max(g.columns[c].right, p.right)}
 		}
 	}
 }

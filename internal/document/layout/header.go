@@ -98,8 +98,8 @@ func (g *grid) headerRange(lines []line, body int) (start, end int) {
 		}
 	}
 	if main < 0 {
-		// A table's first record may start with wrapped lines, at the top of a page.
-		for body > 0 && lines[body].base-lines[body-1].base < 1.45*lines[body].size && !bridges(lines[body-1], g.columns) &&
+		// A page may open with the top of its first record, or the rest of the last page's last.
+		for body > 0 && len(g.earlier) > 0 && lines[body].base-lines[body-1].base < 2.4*lines[body].size && !bridges(lines[body-1], g.columns) &&
 			!lines[body-1].bold() && lines[body-1].size == lines[body].size {
 			body--
 		}

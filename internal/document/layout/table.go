@@ -175,7 +175,11 @@ func (t *table) extend(rows []outline.Row) {
 func isBroken(before []outline.Row, last *outline.Row, after []outline.Row) (broken, sure bool) {
 	first := &after[0]
 	others := slices.Concat(before[max(0, len(before)-30):], after[1:min(len(after), 30)])
-	others = slices.DeleteFunc(others, func(r outline.Row) bool { return r.Filled() < 2 })
+	runsOn := slices.ContainsFunc(first.Cells, func(c outline.Cell) bool { return opensLower(c.Text) })
+	if !runsOn && isLone(*first) && first.Cells[0].Text != "" && slices.ContainsFunc(others, isLone) {
+		return false, true // one more section's heading
+	}
+	others = slices.DeleteFunc(others, isLone)
 	if len(others) == 0 || isTitle(first, &others[0]) || isTitle(last, &others[0]) || outline.MentionsTotal(first.Text()) && first.Filled() > 1 && len(first.Text()) < 40 {
 		return false, true
 	}
@@ -199,9 +203,10 @@ func isBroken(before []outline.Row, last *outline.Row, after []outline.Row) (bro
 	if !slices.ContainsFunc(body, outline.Shape.IsValue) {
 		return 2*lacking >= always && lacking > 0, lacking == 0 || lacking > 1 || lacking == 1 && always == 2
 	}
-	runsOn := slices.ContainsFunc(first.Cells, func(c outline.Cell) bool { return opensLower(c.Text) })
 	return once > twice, once <= twice || lacking > 1 || runsOn
 }
+
+func isLone(row outline.Row) bool { return row.Filled() < 2 }
 
 // isTitle reports a row that is one cell across the table, or one that is bold unlike the records' own.
 func isTitle(row, record *outline.Row) bool {

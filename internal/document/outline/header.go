@@ -31,8 +31,6 @@ func FindHeader(rows []Row) (start, end int) {
 			}
 			return top, top
 		}
-	} else if below := headerBelow(rows, top, body); below > top+1 && rows[below-1].Filled() <= 1 && rows[below].Filled() > rows[top].Filled() {
-		start = below
 	}
 	for end = start + 1; end < len(rows)-1 && end-start < maxHeaderRows && continuesHeader(rows, start, end); {
 		end++

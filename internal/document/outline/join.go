@@ -20,6 +20,9 @@ func (o *Outline) addTable(t *table, sheet string) {
 			continue
 		}
 		if earlier.table.absorb(t, between, sheet != "") {
+			if last := len(o.blocks) - 1; sheet != "" && o.blocks[last].text == sheet {
+				o.blocks = o.blocks[:last] // it would head nothing
+			}
 			return
 		}
 		if sheet == "" {
