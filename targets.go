@@ -78,6 +78,9 @@ func (e *Engine) readTarget(ctx context.Context, r watch.Reading) iter.Seq2[Page
 		}
 		request.Options.Strategy = ""
 	}
+	if r.Archive != nil {
+		return e.readArchived(ctx, request, r.Archive)
+	}
 	return e.ExtractPages(ctx, request)
 }
 

@@ -28,6 +28,25 @@ type Change struct {
 	Trace    *Trace    `json:"trace"`
 }
 
+// AsRecord returns the change with the keys and values of its JSON, for the writers of records.
+func (c *Change) AsRecord() Record {
+	var before, trace any
+	if c.Before != nil {
+		before = *c.Before
+	}
+	if t := c.Trace; t != nil {
+		var recipe any
+		if t.Recipe != nil {
+			recipe = Record{{"id", t.Recipe.ID}, {"version", t.Recipe.Version}}
+		}
+		trace = Record{{"url", t.URL}, {"fetched_at", t.FetchedAt.Format(time.RFC3339Nano)}, {"hash", t.Hash}, {"recipe", recipe}}
+	}
+	return Record{
+		{"change", string(c.Kind)}, {"record", c.Record}, {"before", before}, {"id", c.ID}, {"target", c.Target},
+		{"cursor", c.Cursor}, {"record_id", c.RecordID}, {"at", c.At.Format(time.RFC3339Nano)}, {"trace", trace},
+	}
+}
+
 // Tracked is a record of a target, followed from poll to poll.
 type Tracked struct {
 	ID        string    `json:"id"`

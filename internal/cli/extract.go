@@ -19,6 +19,7 @@ import (
 type extractFlags struct {
 	schema         schemaFlags
 	output         outputFlags
+	save           saveFlags
 	source         reweave.SourceOptions
 	rendering      reweave.Source
 	input, recipe  string
@@ -58,6 +59,7 @@ Exit codes: 0 validated, 1 failed, 2 bad usage, 3 needs review, 4 blocked.`,
 	addSourceFlags(cmd, &f.source)
 	a.addBrowserFlags(cmd, &f.rendering)
 	f.output.add(cmd)
+	f.save.add(cmd)
 	cmd.Flags().BoolVar(&f.explain, "explain", false, "add each value's place in the page")
 	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "speak only of pages that are not validated")
 	a.addModelFlags(cmd)
@@ -82,6 +84,9 @@ func (a *app) extract(cmd *cobra.Command, args []string, engine *reweave.Engine,
 	}
 	if f.output.toFile() && slices.ContainsFunc(append(places, f.input, f.schema.file, f.recipe), isSameFile(f.output.path)) {
 		return fmt.Errorf("-o %s would overwrite an input", f.output.path)
+	}
+	if err := f.save.prepare(template, places, a.options.HTTP); err != nil {
+		return err
 	}
 	var piped reweave.Source
 	if slices.Contains(places, stdinName) {
@@ -112,7 +117,10 @@ func (a *app) extract(cmd *cobra.Command, args []string, engine *reweave.Engine,
 	if len(places) == 1 {
 		results = pagesOf(cmd.Context(), engine, slices.Collect(requests)[0])
 	}
-	return a.deliver(results, out, report, &f.output)
+	if err := a.deliver(f.save.observing(results), out, report, &f.output); err != nil {
+		return err
+	}
+	return f.save.finish(cmd, a.code == 0)
 }
 
 // deliver writes results as they come. What was read before an error or an interrupt is kept.

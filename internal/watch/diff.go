@@ -43,6 +43,7 @@ func (h *harvest) compare(ctx context.Context, s *state) (*diff, error) {
 			return nil, err
 		}
 		rekey = s.KeyedBy != nil && !m.key.equals(s.KeyedBy)
+		s.Reshaped += rank(s.Fields != nil && !slices.Equal(namesOf(s.Fields), namesOf(h.fields)))
 		s.Fields, s.Table, s.KeyedBy, s.Rekeyed = h.fields, h.target.Table, m.key, s.Rekeyed+rank(rekey)
 	}
 	stored, err := h.Store.Records(ctx, h.target.ID, store.RecordFilter{OnPage: h.target.appends() && !rekey, WithRemoved: rekey})

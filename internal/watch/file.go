@@ -181,7 +181,7 @@ func distinctTables(targets []*Target) error {
 	owners := map[string]string{}
 	for _, t := range targets {
 		for _, s := range t.Sinks {
-			if format, _ := s.tableFormat(); format == "" {
+			if !s.holdsTable() {
 				continue
 			}
 			path := filepath.Clean(withID(s.File, t.ID))

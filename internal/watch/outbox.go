@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -55,8 +54,9 @@ func (s *stored) owe(ctx context.Context, tx *store.Tx, t *Target, changes, even
 				Target: t.ID, Key: hashOf([]string{place.File, place.Webhook, place.NATS, place.Subject}), Feed: string(feed),
 				Sink: definition, Untrusted: t.Untrusted, Delivered: latest[feed], Owed: latest[feed],
 			}
-			if format, _ := place.tableFormat(); format != "" {
-				d.Delivered = 0 // it holds every record, however late it joins
+			if place.holdsTable() {
+				// It holds every record, however late it joins, and starts afresh when their fields change.
+				d.Key, d.Delivered = hashOf([]any{place.File, s.Reshaped}), 0
 			}
 			if same := func(other *store.Delivery) bool { return other.Key == d.Key && other.Feed == d.Feed }; !slices.ContainsFunc(owed, same) {
 				owed, gone = append(owed, d), slices.DeleteFunc(gone, same)
@@ -64,6 +64,9 @@ func (s *stored) owe(ctx context.Context, tx *store.Tx, t *Target, changes, even
 		}
 	}
 	for _, d := range gone {
+		if place := (Sink{}); json.Unmarshal(d.Sink, &place) == nil && place.holdsTable() {
+			continue
+		}
 		start[Feed(d.Feed)] = min(start[Feed(d.Feed)], d.Delivered)
 	}
 	for _, d := range owed {
@@ -190,18 +193,13 @@ func (w *Watcher) messages(ctx context.Context, d *store.Delivery) ([]sink.Messa
 	limit := int(min(d.Owed-d.Delivered, messagesAtOnce))
 	if Feed(d.Feed) == HealthFeed {
 		events, err := w.Store.Events(ctx, d.Target, d.Delivered, limit)
-		return mapped(events, func(e *record.Event) sink.Message { return message(e.ID, e) }), err
+		return mapped(events, func(e *record.Event) sink.Message {
+			body, _ := json.Marshal(e) // plain data
+			return sink.Message{ID: e.ID, Body: body}
+		}), err
 	}
 	changes, err := w.changes(ctx, d.Target, d.Delivered, limit, false)
-	return mapped(changes, func(c *record.Change) sink.Message { return message(c.ID, c) }), err
-}
-
-func message(id string, value any) sink.Message {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // plain data
-	return sink.Message{ID: id, Body: bytes.TrimSpace(body.Bytes())}
+	return mapped(changes, func(c *record.Change) sink.Message { return sink.Message{ID: c.ID, Body: c.AsRecord().AppendJSON(nil)} }), err
 }
 
 // writeTable replaces a file by a target's current records.

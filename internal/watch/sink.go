@@ -115,6 +115,11 @@ func (s *Sink) tableFormat() (sink.Format, error) {
 	return "", errors.New("a file ends in .jsonl, for the changes, or in .csv, .xlsx or .parquet, for the current records")
 }
 
+func (s *Sink) holdsTable() bool {
+	format, _ := s.tableFormat()
+	return format != ""
+}
+
 // String names the sink with none of its secrets. A webhook's path is often one.
 func (s *Sink) String() string {
 	address := s.Webhook + s.NATS

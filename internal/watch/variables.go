@@ -112,7 +112,7 @@ func (s *secrets) fill(text string) string {
 			_, secret, _ = strings.Cut(value, "?")
 		}
 		if len(secret) >= shortestSecret && !slices.Contains(s.masks, secret) {
-			s.masks = append(s.masks, secret, use, url.QueryEscape(secret), use)
+			s.masks = append(s.masks, url.QueryEscape(secret), use, secret, use)
 		}
 		return value
 	})
@@ -123,6 +123,12 @@ func (s *secrets) mask(text string) string {
 		return text
 	}
 	return strings.NewReplacer(s.masks...).Replace(text)
+}
+
+func (s *secrets) unmask(text string) string {
+	reversed := slices.Clone(s.masks)
+	slices.Reverse(reversed)
+	return strings.NewReplacer(reversed...).Replace(text)
 }
 
 // Redacted returns a copy to show, without the passwords, headers and webhook addresses that were written out.

@@ -15,6 +15,7 @@ import (
 	"github.com/reweave/reweave/internal/source"
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/internal/web"
+	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
 	"github.com/reweave/reweave/schema"
 )
@@ -42,6 +43,8 @@ type Reading struct {
 	Mask func(string) string
 	// Scheduled says that the circuit breaker applies.
 	Scheduled bool
+	// Archive, if it is set, has the only pages that may be read.
+	Archive page.Driver
 }
 
 // state is what a target's polls have established.
@@ -50,6 +53,8 @@ type state struct {
 	// what they were discovered for.
 	Fields []schema.Field `json:"fields,omitempty"`
 	Table  string         `json:"table,omitempty"`
+	// Reshaped counts how often the records have gained or lost fields.
+	Reshaped int `json:"reshaped,omitempty"`
 	// Inferred is the key that was chosen for a target that names none. KeyedBy is what the stored keys were made
 	// of, and Rekeyed counts how often that has changed.
 	Inferred *key `json:"inferred,omitempty"`
