@@ -80,7 +80,7 @@ func NewMenu(doc *tree.Doc, task Task) *Menu {
 	for i, t := range trials {
 		share := room
 		if i < len(trials)-1 {
-			share = room * 3 / 5
+			share = room * (3 + int(is(t.hasSubstance() && !trials[i+1].hasSubstance()))) / 5
 		}
 		room -= m.addTable(t, share)
 	}
@@ -154,8 +154,8 @@ func (m *Menu) addTable(t *trial, room int) (size int) {
 		if !t.region.single && c.filled < len(c.values) {
 			line.Gaps = 1 - float64(c.filled)/float64(len(c.values))
 		}
-		if slices.ContainsFunc(listed, func(other *column) bool { return !t.region.single && lines[other].looksLike(line) }) {
-			continue
+		if at := slices.IndexFunc(listed, func(other *column) bool { return lines[other].looksLike(line) }); at >= 0 && !t.region.single {
+			line.Samples = append(line.Samples, firstDifference(c, listed[at])...)
 		}
 		cost := lineOverhead + len(line.Label) + len(strings.Join(line.Samples, `", "`))
 		if size+cost > room {
@@ -176,6 +176,16 @@ func (m *Menu) addTable(t *trial, room int) (size int) {
 	return size
 }
 
+// firstDifference returns the value, if there is one, that tells a column from another with the same samples.
+func firstDifference(c, other *column) []string {
+	for row, value := range c.values {
+		if value != other.values[row] && value != "" {
+			return []string{tree.Shorten(strings.ReplaceAll(value, "\n", " | "), 60)}
+		}
+	}
+	return nil
+}
+
 // byPromise orders the columns to offer: each field's best, then those that discovery would show, then each field's
 // next best in turn.
 func (t *trial) byPromise() (columns []*column) {
@@ -184,11 +194,7 @@ func (t *trial) byPromise() (columns []*column) {
 		if t.chosen[f] != nil {
 			columns = append(columns, t.chosen[f].column)
 		}
-		for _, c := range ranked {
-			if !t.isStray(c) && !slices.ContainsFunc(queues[f], func(other *column) bool { return slices.Equal(other.values, c.values) }) {
-				queues[f] = append(queues[f], c.column)
-			}
-		}
+		queues[f] = t.queueOf(ranked)
 	}
 	for rank := range maxCandidates {
 		for _, queue := range queues {
@@ -197,11 +203,31 @@ func (t *trial) byPromise() (columns []*column) {
 			}
 		}
 		if rank == 4*int(is(t.region.single)) {
-			columns = append(columns, t.distinctColumns()...)
+			columns = append(columns, slices.DeleteFunc(t.distinctColumns(), func(c *column) bool { return c.list })...)
 			columns = append(columns, t.rowText()...)
 		}
 	}
 	return columns
+}
+
+// queueOf returns a field's different candidates. Unless their labels speak for them, those with many gaps go last,
+// and so do all but the first few of a run of like elements, such as a page's comments.
+func (t *trial) queueOf(ranked []*candidate) []*column {
+	const fewAlike = 3
+	var first, last []*column
+	alike := map[string]int{}
+	for _, c := range ranked {
+		if t.isStray(c) || slices.ContainsFunc(slices.Concat(first, last), func(other *column) bool { return slices.Equal(other.values, c.values) }) {
+			continue
+		}
+		place := tree.Attr(c.node, "class") + " " + lineageOf(c.node) + describeSteps(c.steps)
+		if alike[place]++; c.naming < 0.4 && (2*c.filled <= len(c.values) || t.region.single && alike[place] > fewAlike) {
+			last = append(last, c.column)
+		} else {
+			first = append(first, c.column)
+		}
+	}
+	return append(first, last...)
 }
 
 // isStray reports a column of a listing that is an accident of the markup: it has one value, or wanders over a table's cells.

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/reweave/reweave/internal/learn"
 	"github.com/reweave/reweave/internal/model"
+	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/schema"
@@ -64,7 +66,7 @@ func must[T any](value T, err error) T {
 func BenchmarkCorpusPrompts(b *testing.B) {
 	cases := slices.Concat(corpus(b, "listings"), corpus(b, "details"))
 	var sizes []int
-	offered, within, fields, fieldsOffered := 0, 0, 0, 0
+	var offered, within, byNodes, fields, fieldsOffered int
 	for _, c := range cases {
 		menu := learn.NewMenu(c.doc, learn.Task{Schema: c.schema})
 		for round, failures := range [][]string{nil, {"No candidate placed every field."}} {
@@ -83,6 +85,8 @@ func BenchmarkCorpusPrompts(b *testing.B) {
 			offered++
 		} else if uncut := c.notOffered(menu, c.holds); len(uncut) == 0 {
 			within++
+		} else if c.nodesGive(menu, uncut) {
+			byNodes++
 		} else if testing.Verbose() {
 			b.Log(c.name, uncut)
 		}
@@ -93,6 +97,7 @@ func BenchmarkCorpusPrompts(b *testing.B) {
 	b.ReportMetric(float64(slices.Max(sizes)), "most-bytes")
 	b.ReportMetric(100*float64(offered)/float64(len(cases)), "%cases-offered")
 	b.ReportMetric(100*float64(offered+within)/float64(len(cases)), "%cases-with-regex")
+	b.ReportMetric(100*float64(offered+within+byNodes)/float64(len(cases)), "%cases-with-nodes")
 	b.ReportMetric(100*float64(fieldsOffered)/float64(fields), "%fields-offered")
 }
 
@@ -107,7 +112,7 @@ func (c corpusCase) notOffered(menu *learn.Menu, matches matcher) (fewest []stri
 	for _, table := range menu.Tables {
 		var missing []string
 		for _, f := range c.schema.Fields {
-			if !slices.ContainsFunc(table.Columns, func(column learn.Column) bool { return c.gives(menu, f, column.ID, matches) }) {
+			if !slices.ContainsFunc(table.Columns, func(column learn.Column) bool { return c.gives(menu, table, f, column, matches) }) {
 				missing = append(missing, f.Name)
 			}
 		}
@@ -118,10 +123,47 @@ func (c corpusCase) notOffered(menu *learn.Menu, matches matcher) (fewest []stri
 	return fewest
 }
 
-// gives reports whether a column has 95% of a field's labelled values.
-func (c corpusCase) gives(menu *learn.Menu, f schema.Field, id string, matches matcher) bool {
+// gives reports whether a column has a field's values. A heading above the rows makes no record by itself, so it is
+// tried beside another field.
+func (c corpusCase) gives(menu *learn.Menu, table learn.Table, f schema.Field, column learn.Column, matches matcher) bool {
+	pick := learn.Pick{Field: f.Name, ID: column.ID}
+	if !strings.HasSuffix(column.Label, "above the row") {
+		return c.reads(menu, []learn.Pick{pick}, f, matches)
+	}
+	other := c.schema.Fields[slices.IndexFunc(c.schema.Fields, func(other schema.Field) bool { return other.Name != f.Name })]
+	return slices.ContainsFunc(table.Columns, func(beside learn.Column) bool {
+		return c.reads(menu, []learn.Pick{pick, {Field: other.Name, ID: beside.ID}}, f, matches)
+	})
+}
+
+// nodesGive reports whether picking the nodes of the first record leads to the right values in these fields.
+func (c corpusCase) nodesGive(menu *learn.Menu, names []string) bool {
+	var picks []learn.Pick
+	nodes := menu.Nodes()
+	for _, f := range c.schema.Fields {
+		wanted, isList := c.records[0][f.Name].([]any)
+		if !isList || f.Type != schema.Strings {
+			wanted = []any{c.records[0][f.Name]}
+		}
+		for _, want := range wanted {
+			at := slices.IndexFunc(nodes, func(n learn.Node) bool {
+				typed := cmp.Or(strings.TrimSuffix(string(f.Type), "s"), "string")
+				text := map[bool]string{true: n.Link, false: n.Text}[f.Type == schema.URL]
+				value := (&replay.Spelling{}).Parse(c.doc, schema.Type(typed), replay.Found{Texts: []string{text}})
+				return value != nil && want != nil && c.same(schema.Type(typed), value, want)
+			})
+			if at >= 0 {
+				picks = append(picks, learn.Pick{Field: f.Name, ID: nodes[at].ID})
+			}
+		}
+	}
+	return !slices.ContainsFunc(c.schema.Fields, func(f schema.Field) bool { return slices.Contains(names, f.Name) && !c.reads(menu, picks, f, c.same) })
+}
+
+// reads reports whether some picks give 95% of a field's labelled values.
+func (c corpusCase) reads(menu *learn.Menu, picks []learn.Pick, f schema.Field, matches matcher) bool {
 	var got []any
-	if p, err := menu.Propose([]learn.Pick{{Field: f.Name, ID: id}}); err == nil {
+	if p, err := menu.Propose(picks); err == nil {
 		records, _, _ := p.Reading.Records([]schema.Field{{Name: f.Name, Type: f.Type}}, false)
 		for _, r := range records {
 			got = append(got, r.Get(f.Name))
