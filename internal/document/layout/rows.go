@@ -212,7 +212,7 @@ func (f *rowFinder) byDrawingOrder() {
 
 // bySpacing uses that rows are padded, so that a cell's lines stand closer than two records do.
 func (f *rowFinder) bySpacing() {
-	const widestLeading, margin = 1.7, 1.1
+	const widestLeading, margin = 1.45, 1.1
 	var loose, within []float64
 	tight := widestLeading
 	for i := 1; i < len(f.lines); i++ {

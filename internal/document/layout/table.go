@@ -200,6 +200,11 @@ func isBroken(before []outline.Row, last *outline.Row, after []outline.Row) (bro
 			twice++
 		}
 	}
+	for c, cell := range first.Cells {
+		if lacking == 0 && opensLower(cell.Text) && !slices.ContainsFunc(others, func(r outline.Row) bool { return opensLower(r.Cell(c).Text) }) && len(strings.Fields(cell.Text)) > 3 {
+			return false, false // it starts in the middle of a sentence
+		}
+	}
 	if !slices.ContainsFunc(body, outline.Shape.IsValue) {
 		return 2*lacking >= always && lacking > 0, lacking == 0 || lacking > 1 || lacking == 1 && always == 2
 	}
