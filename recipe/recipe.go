@@ -83,6 +83,9 @@ type Locator struct {
 	Path string `json:"path,omitempty"`
 	// Steps cut the value out of the match.
 	Steps []Step `json:"steps,omitempty"`
+	// Weak marks a locator that rests on position, or on words that may be one record's own. When it finds
+	// nothing, that does not show that the page has no such value.
+	Weak bool `json:"weak,omitempty"`
 	// CheckOnly marks a locator that confirms the others and never supplies a value.
 	CheckOnly bool `json:"check_only,omitempty"`
 }

@@ -133,7 +133,8 @@ func (t *trial) pageLocators(f int) []recipe.Locator {
 		}
 		for _, way := range c.ways {
 			if folded := tree.Fold(c.values[0]); len(folded) < 3 || !strings.Contains(tree.Fold(way.css), folded) {
-				options = append(options, option{way, c, c.score() + 3*way.strength - c.ways[0].strength - 2*c.risk})
+				way.strength = t.lastingOnOtherPages(w, c, way)
+				options = append(options, option{way, c, 0.4*(c.score()-c.sturdiness) + 4*way.strength + 0.6*is(c.visible())})
 			}
 		}
 	}
@@ -145,12 +146,44 @@ func (t *trial) pageLocators(f int) []recipe.Locator {
 	used := map[string]bool{}
 	for _, o := range options {
 		first := len(locators) == 0
-		if used[o.basis()] || len(locators) == 4 || !first && (o.strength < byLinkForm || o.risk > 0.45 || o.merit < options[0].merit-4) {
+		if used[o.basis()] || len(locators) == 4 || !first && (o.strength < weakBelow || o.merit < options[0].merit-3) {
 			continue
 		}
-		used[o.basis()], locators = true, append(locators, o.locator(o.steps))
+		locator := o.locator(o.steps)
+		locator.Weak = o.strength < weakBelow
+		used[o.basis()], locators = true, append(locators, locator)
 	}
 	return locators
+}
+
+// weakBelow is the strength under which a way is kept only for want of a better.
+const weakBelow = 0.55
+
+// lastingOnOtherPages judges a way by what is known of the field: words that name it are the template's, and
+// other words, like a cut's edges, may be this record's own.
+func (t *trial) lastingOnOtherPages(w *want, c *candidate, way way) float64 {
+	strength := way.strength
+	if way.label != "" {
+		switch m, firm := w.match(t.survey, way.label), t.pairs[c.matches[0].First].Firm || strength > byHeading; {
+		case m.precision < 0.4 && m.phrase == 0 && !firm:
+			strength *= 0.45
+		case m.precision < 0.4 && m.phrase == 0:
+			strength *= 0.8
+		case !firm && w.isList():
+			strength *= 0.8 // a subheading would end the list early
+		}
+	} else if way.data == "" && c.naming < 0.3 && c.prominence < 2 {
+		strength *= 0.85
+	}
+	if len(c.steps) > 0 && c.steps[0].Line != 0 && c.steps[0].Line != 1 {
+		strength *= 0.6
+	}
+	if c.base != nil && !w.isList() {
+		strength *= 0.9 - max(0, c.risk-0.25)
+	} else if c.base != nil && c.steps[len(c.steps)-1].Regex != "" {
+		strength *= 0.6
+	}
+	return strength
 }
 
 // evidence says, for a person, why a field's column was chosen.

@@ -183,7 +183,7 @@ func (s *survey) appendReadings(columns []*column, src *source) []*column {
 			}
 		}
 	}
-	if isContainer(src.node) {
+	if tree.IsObject(src.node) {
 		if src.ways[0].route == (route{}) && isKeyedByID(src.node.Parent) {
 			add(recipe.Step{Key: true})
 		}
@@ -207,11 +207,6 @@ func (s *survey) appendReadings(columns []*column, src *source) []*column {
 
 // wrapperSize is the number of elements past which one that has no text of its own is a layout, and no value.
 const wrapperSize = 24
-
-// isContainer reports a JSON object, whose text is no value.
-func isContainer(n *html.Node) bool {
-	return tree.IsData(n) && n.FirstChild != nil && tree.IsData(n.FirstChild)
-}
 
 // composition says whether a scope holds text of its own and elements that show text, and how often its own text is broken into lines.
 func composition(scope replay.Scope) (text, elements bool, breaks int) {

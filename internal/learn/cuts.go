@@ -8,6 +8,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/internal/verify"
@@ -209,14 +212,27 @@ func (s *survey) listCuts(base *column) (cuts []*column) {
 		lines.risk = -0.1
 		cuts = append(cuts, lines)
 	}
-	if value := base.firstValue(); len(value) <= longestCut {
-		for _, mark := range []string{",", ";", "|", "/", "·", "、"} {
+	// A link or an array's item is one thing, whatever commas it has.
+	if value := base.firstValue(); len(value) <= longestCut && base.node.DataAtom != atom.A && !tree.InList(base.node) && !isOneLink(s, base) {
+		for _, mark := range []string{",", ";", "|", "/", " · ", "、"} {
 			if slices.ContainsFunc(base.values, func(v string) bool { return strings.Contains(v, mark) }) {
 				cuts = appendCut(cuts, s.cut(base, -0.1, recipe.Step{Split: mark}))
 			}
 		}
 	}
 	return cuts
+}
+
+func isOneLink(s *survey, c *column) bool {
+	if len(c.matches) > 1 {
+		return false
+	}
+	links := 0
+	c.matches[0].Walk(func(n *html.Node) bool {
+		links += int(is(n.DataAtom == atom.A))
+		return true
+	})
+	return links == 1 && s.sum(c.matches[0].Span).linkText >= len(c.values[0])-2
 }
 
 // exampleCuts returns the cuts that give the wanted text from a column's value in one row.
@@ -236,7 +252,7 @@ func (s *survey) exampleCuts(base *column, row int, wanted string) (cuts []*colu
 		}
 	}
 	try(0, recipe.Step{Date: 1})
-	for _, pattern := range []string{timePattern, phonePattern, emailPattern, moneyPattern, barcodePattern} {
+	for _, pattern := range []string{timePattern, phonePattern, emailPattern, websitePattern, moneyPattern, barcodePattern} {
 		try(-0.3, regex(pattern))
 	}
 	for _, l := range leftEdges(left) {

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
-
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/record"
 	"github.com/reweave/reweave/schema"
@@ -62,7 +60,7 @@ func (t *trial) convinces(f int, c *candidate) bool {
 	w := t.wants[f]
 	vouched := c.naming >= 0.2 || c.recalled > 0.3 || c.survived > 0.3 || c.kin > 1
 	// A column with a label of its own that has nothing to do with the field may look right and be another thing.
-	if !vouched && t.ownLabel(c.column) != "" && w.Type != schema.Date && w.Type != schema.URL && w.kind != titleKind && habits()[w.kind].gain < 1.4 {
+	if !vouched && t.isNamedOtherwise(c) && w.Type != schema.Date && w.Type != schema.URL && w.kind != titleKind && habits()[w.kind].gain < 1.4 {
 		return false
 	}
 	if c.score() >= convincing+0.7*is(t.region.single) {
@@ -72,7 +70,13 @@ func (t *trial) convinces(f int, c *candidate) bool {
 		return t.differs(c, other) && !t.isLesserForm(other, c) && !t.taken(f, other)
 	})
 	alone := next < 0 || c.score()-t.ranked[f][next].score() > 1.2
-	return alone && !t.region.single && (vouched || c.form >= 1.3 || c.prominence >= 1.5)
+	return alone && !t.region.single && (vouched && c.form > 0.2 || c.form >= 1.3 || c.prominence >= 1.5)
+}
+
+func (t *trial) isNamedOtherwise(c *candidate) bool {
+	return slices.ContainsFunc(t.labelsOf(c.column), func(l label) bool {
+		return l.own && l.text != tree.ItemTag || l.weight > 0.8 && !l.unit && slices.ContainsFunc(t.tokenize(l.text), func(word token) bool { return !word.filler && word.meanings != nil })
+	})
 }
 
 func (t *trial) missesExample(f int) bool {
@@ -191,12 +195,9 @@ func regionDoubt(trials []*trial) []record.Doubt {
 
 // lacks reports whether the other trial has records that stand outside this one's rows, and whose values it does not show.
 func (t *trial) lacks(other *trial) bool {
-	inside := map[*html.Node]bool{}
+	inside := t.region.members()
 	var text strings.Builder
 	for _, row := range t.region.rows {
-		for n := row.First; n != nil; n = row.Next(n) {
-			inside[n] = true
-		}
 		if tree.IsData(row.First) != tree.IsData(other.region.rows[0].First) && text.Len() < 1<<20 {
 			text.WriteString(tree.Fold(row.Text()))
 		}
@@ -210,11 +211,7 @@ func (t *trial) lacks(other *trial) bool {
 	}
 	outside := 0
 	for row, match := range other.chosen[f].matches {
-		n := match.First
-		for n != nil && !inside[n] {
-			n = n.Parent
-		}
-		if other.filledIn(row) >= max(other.leastFields, other.found()*2/3) && !match.IsZero() && n == nil && !strings.Contains(text.String(), tree.Fold(other.chosen[f].values[row])) {
+		if other.filledIn(row) >= max(other.leastFields, other.found()*2/3) && !match.IsZero() && !isWithin(match.First, inside) && !strings.Contains(text.String(), tree.Fold(other.chosen[f].values[row])) {
 			outside++
 		}
 	}

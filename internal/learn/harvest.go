@@ -201,14 +201,16 @@ func (h *harvester) harvestLabels(scope replay.Scope) {
 			}
 			base := way{route{label: pair.Label}, byLabel}
 			if !marked {
-				base.strength = byLinkForm
+				base.strength = byWords
+			} else if !pair.Firm {
+				base.strength = byHeading
 			}
 			if known := h.slots[base.route]; known != nil && !known.first[h.row].IsZero() {
 				known.repeats++
 				continue
 			}
 			size := h.sum(pair.Value.Span).size
-			if size > 400 || !marked && size > 30 {
+			if size > 400 || !marked && size > 30 || h.headline != nil && h.region.single && pair.Label == h.text(h.headline) {
 				continue
 			}
 			h.enter(base, pair.Value)

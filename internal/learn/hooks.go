@@ -18,12 +18,14 @@ import (
 const (
 	byHeader   = 1.0
 	byLabel    = 0.95
-	byKey      = 0.9 // a JSON key, an itemprop or a meta name
+	byKey      = 0.9  // a JSON key, an itemprop or a meta name
+	byHeading  = 0.85 // a heading or bold words before the value
 	byID       = 0.8
 	byClass    = 0.7
-	byLinkForm = 0.6 // a part of the link's address
+	byWords    = 0.6 // plain words before the value, or a tag that has a meaning
 	byTag      = 0.45
-	byStyle    = 0.4 // a class that says how a thing looks, not what it is
+	byLinkForm = 0.44 // a part of the link's address
+	byStyle    = 0.4  // a class that says how a thing looks, not what it is
 	byPosition = 0.35
 )
 
@@ -51,7 +53,7 @@ func (s *survey) hooksOf(n *html.Node) []hook {
 		case "id":
 			// In a counted id such as row_3_price, the part after the count is the same in each row.
 			tail := a.Val[strings.LastIndexAny(a.Val, "0123456789")+1:]
-			if tail == a.Val && isIdentifier(a.Val) && !isGenerated(a.Val) {
+			if tail == a.Val && isIdentifier(a.Val) && !isGenerated(a.Val) && strings.Count(a.Val, "-") < 5 {
 				hooks = append(hooks, hook{"#" + a.Val, byID})
 			} else if len(tail) > 4 && tail[0] == '_' && isIdentifier(tail) {
 				hooks = append(hooks, hook{`[id$="` + tail + `"]`, byClass})
@@ -205,7 +207,7 @@ func tagStrength(n *html.Node) float64 {
 	case atom.Title:
 		return byClass
 	case atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Time, atom.Address, atom.Cite, atom.Blockquote, atom.Article, atom.Main, atom.Del, atom.Ins, atom.Caption:
-		return byLinkForm
+		return byWords
 	case atom.Div, atom.Span, atom.Td, atom.Tr, atom.Tbody, atom.Br, atom.Body, atom.Html, atom.Head, atom.Meta, atom.Link:
 		return 0
 	}
@@ -234,7 +236,7 @@ func (s *survey) selectorFor(nodes []*html.Node) string {
 			break
 		}
 		anchors := s.sharedHooks(level)
-		if tagStrength(level[0]) >= byLinkForm || level[0].DataAtom == atom.Body {
+		if tagStrength(level[0]) >= byWords || level[0].DataAtom == atom.Body {
 			anchors = append(anchors, hook{css: level[0].Data})
 		}
 		for _, anchor := range anchors {

@@ -57,6 +57,7 @@ const (
 	timePattern    = `(?i)\b(\d{1,2}(?::\d\d){1,2}(?: ?[ap]\.? ?m\b\.?)?|\d{1,2} ?[ap]\.?m\b\.?)`
 	phonePattern   = `(\+?\(?\d{2,4}\)?[ ./-]{0,2}\d{2,4}[ ./-]\d{3,4}(?:[ -]\d{2,4})?)\b`
 	emailPattern   = `([\w.+-]+@[\w-]+(?:\.[\w-]+)+)`
+	websitePattern = `((?:https?://|www\.)\S+)`
 	moneyPattern   = `((?:[A-Z]{1,2})?\p{Sc} ?\d(?:[\d.,]*\d)?|\d(?:[\d., ]*\d)? ?\p{Sc})`
 	barcodePattern = `\b(\d{12,14}|97[89](?:-?\d){10}|\d{9}[\dX]|\d{8})\b`
 	yearPattern    = `\b(1[89]\d\d|20\d\d)\b`
@@ -94,7 +95,7 @@ var habits = sync.OnceValue(func() map[kind]habit {
 		personKind:  {fitsPerson, 0.6, 2.5, bylinePattern},
 		placeKind:   {func(v string) float64 { return max(0.7*wordy(2, 120)(v), matches(town, v), 0.8*matches(street, v)) }, 1, 1.5, ""},
 		addressKind: {func(v string) float64 { return wordy(6, 200)(v) * max(0.4, matches(street, v)) }, 1.4, 2, ""},
-		proseKind:   {func(v string) float64 { return wordy(8, maxValueText)(v) * min(1, float64(len(v))/80) }, 1.2, 2, ""},
+		proseKind:   {func(v string) float64 { return wordy(8, maxValueText)(v) * min(1, float64(len(v))/55) }, 1.2, 2, ""},
 		stepsKind:   {func(v string) float64 { return wordy(8, 3000)(v) * min(1, float64(len(v))/50) }, 1, 2.5, ""},
 		itemsKind:   {fitsItem, 1, 2.5, ""},
 		codeKind:    {fitsCode, 1, 2.5, codePattern},
@@ -105,7 +106,7 @@ var habits = sync.OnceValue(func() map[kind]habit {
 		lastingKind: {func(v string) float64 { return matches(lasting, v) * brevity(v, 40) }, 1.2, 1.5, ""},
 		phoneKind:   {covers(phonePattern, 4), 2.2, 4, phonePattern},
 		emailKind:   {covers(emailPattern, 0), 2.5, 4, emailPattern},
-		linkKind:    {func(v string) float64 { return matches(website, v) }, 1.5, 3, ""},
+		linkKind:    {func(v string) float64 { return matches(website, v) }, 1.5, 3, websitePattern},
 		moneyKind:   {fitsMoney, 1.6, 1.6, moneyPattern},
 		percentKind: {covers(`\d[\d.,]* ?%`, 2), 1.5, 0, ""},
 		countKind:   {within(0, 1e13), 0.2, 2, ""},
@@ -157,8 +158,10 @@ func fitsPerson(value string) float64 {
 	}
 	fit := wordy(2, 45)(value)
 	switch {
+	case strings.HasPrefix(value, "@") || verify.SortOf(value) == verify.Date:
+		return 0.2
 	case len(words) == 1:
-		return max(0.85*fit, 0.7*is(verify.SortOf(value) != verify.Link && strings.ContainsFunc(value, unicode.IsLetter) && len(value) < 30))
+		return max(0.85*fit, 0.7*is(!strings.ContainsAny(value, "/:") && strings.ContainsFunc(value, unicode.IsLetter) && len(value) < 30))
 	case strings.ContainsAny(value, "0123456789:|") || 3*capitals < 2*len(words):
 		return 0.5 * fit
 	case len(words) > 4:

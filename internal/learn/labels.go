@@ -20,12 +20,23 @@ type label struct {
 	own bool
 	// unit marks words that follow the value, as in "12 replies". They speak for numbers alone.
 	unit bool
+	// markup marks a class or an id, whose first words are often only the name of its component.
+	markup bool
 }
 
 func (t *trial) labelsOf(c *column) []label {
 	if src := c.source; !src.labelled {
 		src.labelled = true
-		src.labels = t.sourceLabels(src)
+		src.labels = t.sourceLabels(src, src.node)
+		// What names the first item of a list names the list only if it names the last one too.
+		if items := src.firstList(); len(items) > 1 && !tree.IsData(src.node) {
+			last := t.sourceLabels(src, items[len(items)-1].First)
+			for i, l := range src.labels {
+				if !slices.ContainsFunc(last, func(x label) bool { return x.text == l.text }) {
+					src.labels[i].weight *= 0.7
+				}
+			}
+		}
 	}
 	if len(c.steps) == 0 {
 		return c.labels
@@ -47,14 +58,14 @@ func (t *trial) labelsOf(c *column) []label {
 	return labels
 }
 
-func (t *trial) sourceLabels(src *source) []label {
+func (t *trial) sourceLabels(src *source, n *html.Node) []label {
 	var labels []label
 	add := func(text string, weight float64) {
 		if text != "" && len(text) <= 160 {
 			labels = append(labels, label{text: text, weight: weight})
 		}
 	}
-	n := src.node
+
 	for _, w := range src.ways {
 		if slices.ContainsFunc(labels, func(x label) bool { return x.text == w.column+w.label }) {
 			continue
@@ -104,12 +115,19 @@ func (t *trial) isSteady(text string) bool {
 	return t.labelCounts[text] > 1 || len(t.region.sample) == 1 || strings.HasSuffix(text, ":")
 }
 
+func (src *source) firstList() []replay.Scope {
+	if at := slices.IndexFunc(src.items, func(items []replay.Scope) bool { return len(items) > 0 }); at >= 0 {
+		return src.items[at]
+	}
+	return nil
+}
+
 // textIn returns how much text a source shows in the first row that has it.
 func (t *trial) textIn(src *source) (length int) {
 	if src.items == nil {
 		return t.sum(tree.Whole(src.node)).text
 	}
-	for _, item := range src.items[slices.IndexFunc(src.items, func(items []replay.Scope) bool { return len(items) > 0 })] {
+	for _, item := range src.firstList() {
 		length += t.sum(item.Span).text
 	}
 	return length
@@ -185,7 +203,7 @@ func appendMarkup(labels []label, n *html.Node, weight float64) []label {
 		case "class", "id", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy", "data-component", "rel", "headers":
 			for name := range strings.FieldsSeq(a.Val) {
 				if !isStyle(name) && !isState(name) {
-					labels = append(labels, label{text: name, weight: 0.85 * weight})
+					labels = append(labels, label{text: name, weight: 0.85 * weight, markup: true})
 				}
 			}
 		case "title", "aria-label", "data-title", "data-original-title":

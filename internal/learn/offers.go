@@ -47,6 +47,7 @@ func (t *trial) candidates(f int) []*candidate {
 	}
 	if t.region.single {
 		creditEchoes(found)
+		t.doubtUnshown(w, found)
 	}
 	sortCandidates(found)
 	return found[:min(len(found), maxCandidates)]
@@ -119,7 +120,7 @@ func (t *trial) cutsToExamples(f int) (cuts []*column) {
 				break
 			}
 		}
-		if len(w.recalled) > 0 && !t.region.single && c.visible() {
+		if len(w.recalled) > 0 && !c.list && c.visible() {
 			if row, wanted := holdsRecalled(c, w.recalled); row >= 0 {
 				holders = append(holders, holder{c, row, wanted})
 			}
@@ -255,6 +256,30 @@ func creditEchoes(candidates []*candidate) {
 	}
 }
 
+// doubtUnshown counts against metadata that the page's readers are not shown. Where the two differ, the visible text wins.
+func (t *trial) doubtUnshown(w *want, candidates []*candidate) {
+	if t.doc.Kind != tree.HTML || w.Type == schema.URL || t.of(t.doc.Root).text < 500 {
+		return
+	}
+	shown := map[string]bool{}
+	for _, c := range candidates {
+		shown[c.keys[0]] = shown[c.keys[0]] || c.visible()
+	}
+	for _, c := range candidates {
+		if c.visible() || c.example > 0 || shown[c.keys[0]] {
+			continue
+		}
+		first, _, _ := strings.Cut(c.keys[0], "\n")
+		switch {
+		case w.isText() && !c.list && strings.Contains(t.foldedText(), first[:min(len(first), 80)]):
+		case strings.HasPrefix(c.ways[0].data, tree.LinkedData) || tree.Attr(c.node, "itemprop") != "":
+			c.doubt += 0.7 * is(!c.list && w.kind != codeKind && w.kind != barcodeKind)
+		default:
+			c.doubt += 1.2
+		}
+	}
+}
+
 // keysOf returns each row's value in the form in which equal values are equal, or "" where it is not of the field's type.
 func (t *trial) keysOf(w *want, c *column) []string {
 	if w.isText() && c.folded != nil {
@@ -294,6 +319,6 @@ func (t *trial) keysOf(w *want, c *column) []string {
 func isAddress(c *column, value string) bool {
 	attribute := c.attribute()
 	return attribute == "href" || attribute == "src" || attribute == "onclick" && len(c.steps) > 1 || verify.SortOf(value) == verify.Link ||
-		!c.visible() && !strings.Contains(value, " ") && strings.Contains(value, "/") && strings.ContainsAny(value, ".?") ||
+		(!c.visible() || tree.IsData(c.node)) && !strings.Contains(value, " ") && strings.Contains(value, "/") && strings.ContainsAny(value, ".?") ||
 		tree.IsData(c.node) && (strings.HasPrefix(value, "/") || strings.HasPrefix(value, "http") || strings.HasSuffix(strings.ToLower(value), ".pdf"))
 }

@@ -34,7 +34,7 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 		byMeaning := strengthOf(w.old.Locators[0], t.doc) >= byClass
 		switch {
 		case !sameMarkup:
-			if c != nil && !c.isVouchedFor() && c.score() < leastScore+1 {
+			if c != nil && !c.isVouchedFor() && c.score() < leastScore+1 && c.form < 1.5 {
 				t.chosen[f] = nil
 			}
 		case t.region.single && at < 0 && !blank:
@@ -42,8 +42,11 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 		case blank && standsEmpty(column) && (byMeaning || c == nil || c.recalled < 1):
 			t.chosen[f] = nil
 		case blank && t.region.single:
-			if t.lacked[f] = true; c != nil && !t.isPlainlyNamed(f, c) {
+			t.lacked[f] = true
+			if c != nil && (c.naming < 0.55 || c.form < 0.3 || c.doubt > 0.9 || c.prominence < 0.3) {
 				t.chosen[f] = nil
+			} else if c != nil && !t.isPlainlyNamed(f, c) {
+				standing = append(standing, record.Doubt{Kind: ThinEvidence, Field: w.Name, Message: w.Name + " is not where it was, and may be " + t.nameOf(c), Options: []record.Option{t.option(c)}})
 			}
 		case at >= 0 && verdict.Doubts[at].Kind == verify.Swapped && byMeaning:
 			// The labels say one thing and the values another. Only a person can tell which of them the site got wrong.
@@ -70,5 +73,5 @@ func standsEmpty(column *replay.Column) bool {
 
 // isPlainlyNamed reports a value that has the field's name, looks as the field does, and stands with the page's own facts.
 func (t *trial) isPlainlyNamed(f int, c *candidate) bool {
-	return c.naming >= 0.7 && c.form > 0.3 && c.doubt < 0.6 && c.prominence >= 0.45 && c.sturdiness >= byLinkForm && t.convinces(f, c)
+	return c.naming >= 0.7 && c.form > 0.3 && c.doubt < 0.6 && c.prominence >= 0.45 && c.sturdiness >= byWords && t.convinces(f, c)
 }

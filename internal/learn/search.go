@@ -42,6 +42,9 @@ func newSearch(s *survey, task Task, fields []schema.Field, examples []schema.Ex
 	if task.Old != nil && task.Old.Taught == lessonOf(task.Schema) {
 		search.enoughOfExample = 0.85
 	}
+	if search.enoughOfExample > 0.8 && task.Profile != nil && task.Profile.Runs > 0 {
+		examples = nil
+	}
 	for e := range examples {
 		targets := make([]*target, len(search.wants))
 		for f, w := range search.wants {
@@ -80,16 +83,91 @@ func (s *search) listings(regions []*region) []*trial {
 	}
 	byTotal := func(a, b *trial) int { return descending(a.total, b.total) }
 	slices.SortStableFunc(trials, byTotal)
-	trials = trials[:min(len(trials), 5)]
-	for i, t := range slices.Backward(trials) {
-		if t.total < trials[0].total-3 {
-			trials = trials[:i]
-		} else if len(t.region.sample) < len(t.region.rows) {
-			trials[i] = s.try(t.region, sampledRows)
+	if len(trials) == 0 {
+		return nil
+	}
+	// The best few, and any that would add rows to the best, get a closer look.
+	scouted, trials := trials, nil
+	for i, t := range scouted {
+		if i < 5 && t.total >= scouted[0].total-3 || len(trials) < 8 && t.extends(scouted[0]) {
+			if len(t.region.sample) < len(t.region.rows) {
+				t = s.try(t.region, sampledRows)
+			}
+			trials = append(trials, t)
+		}
+	}
+	slices.SortStableFunc(trials, byTotal)
+	for i, t := range trials {
+		if t.extends(trials[0]) {
+			t.total = trials[0].total + clearLead
+			trials[0], trials[i] = t, trials[0]
 		}
 	}
 	slices.SortStableFunc(trials, byTotal)
 	return trials
+}
+
+// extends reports whether a trial has all of another's records, and more of the same build beside them,
+// as a forum's whole list has those that are not pinned.
+func (t *trial) extends(other *trial) bool {
+	mine, theirs := t.anchorNodes(), other.anchorNodes()
+	if len(mine) == 0 || len(theirs) == 0 || t.found() < other.found() || t.density() < 0.9 || t.estimatedRecords() <= other.estimatedRecords() ||
+		t.total < other.total-1-0.5*float64(len(t.wants)) || len(t.region.rows) <= len(other.region.rows) {
+		return false
+	}
+	if t.region.locator.Headers != nil && other.region.locator.Headers != nil {
+		return false // each is all the tables that have its header
+	}
+	lineage, inTheirs, inMine := blocksAbove(theirs[0]), other.region.members(), t.region.members()
+	added := 0
+	for _, n := range mine {
+		if !isWithin(n, inTheirs) {
+			if added++; blocksAbove(n) != lineage || t.of(n).zone != t.of(theirs[0]).zone {
+				return false
+			}
+		}
+	}
+	return !slices.ContainsFunc(theirs, func(n *html.Node) bool { return !isWithin(n, inMine) }) && (added > 0 || len(t.region.sample) < len(t.region.rows) && t.region.rows[0].First.Data == other.region.rows[0].First.Data && depthOf(t.region.rows[0].First) == depthOf(other.region.rows[0].First))
+}
+
+// anchorNodes returns where the first of the chosen columns stands in each sampled record.
+func (t *trial) anchorNodes() (nodes []*html.Node) {
+	if f := slices.IndexFunc(t.chosen, func(c *candidate) bool { return c != nil && c.isOwn() && c.fill > 0.9 }); f >= 0 {
+		for row, match := range t.chosen[f].matches {
+			if t.records[row] && !match.IsZero() {
+				nodes = append(nodes, match.First)
+			}
+		}
+	}
+	return nodes
+}
+
+func blocksAbove(n *html.Node) string {
+	var tags strings.Builder
+	for ; n != nil; n = n.Parent {
+		if n.Type == html.ElementNode && tree.IsBlock(n) {
+			tags.WriteString(n.Data + " ")
+		}
+	}
+	return tags.String()
+}
+
+// members returns the nodes that the region's rows are made of.
+func (r *region) members() map[*html.Node]bool {
+	members := make(map[*html.Node]bool, len(r.rows))
+	for _, row := range r.rows {
+		for n := row.First; n != nil; n = row.Next(n) {
+			members[n] = true
+		}
+	}
+	return members
+}
+
+func isWithin(n *html.Node, members map[*html.Node]bool) bool {
+	for n != nil && !members[n] {
+		n = n.Parent
+	}
+	return n != nil
 }
 
 // promise is a cheap guess at how well a region fits the fields, from its headers or keys and the examples.
@@ -130,7 +208,7 @@ func (s *search) knownOnPage() float64 {
 	if s.old == nil {
 		return 0
 	}
-	text := tree.Fold(s.text(s.doc.Root))
+	text := s.foldedText()
 	found, known := 0.0, 0.0
 	for _, w := range s.wants {
 		if w.isText() && len(w.recalled) > 0 {

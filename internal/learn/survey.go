@@ -18,6 +18,7 @@ type survey struct {
 	elements []*html.Node // in page order
 	headline *html.Node   // the heading that titles the page
 	title    string       // folded
+	folded   string
 	// taught says that there are examples or known values, which may stand in any part of a cell.
 	taught bool
 
@@ -207,6 +208,14 @@ func (s *survey) text(n *html.Node) string {
 		s.texts[n] = text
 	}
 	return text
+}
+
+// foldedText returns all that the page shows, folded.
+func (s *survey) foldedText() string {
+	if s.folded == "" {
+		s.folded = tree.Fold(s.text(s.doc.Root))
+	}
+	return s.folded
 }
 
 func (s *survey) textOf(scope replay.Scope) string {

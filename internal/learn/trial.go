@@ -234,7 +234,7 @@ func (t *trial) collide(f int, a *candidate, g int, b *candidate) bool {
 			same += int(is(a.keys[row] == b.keys[row] || a.values[row] == b.values[row]))
 		}
 	}
-	if t.region.single && t.wants[f].isNumber() && t.wants[g].isNumber() && len(a.keys[0]) < 3 && !a.isAt(b.column) && min(a.naming, b.naming) > 0.5 {
+	if t.region.single && t.wants[f].isNumber() && t.wants[g].isNumber() && !a.isAt(b.column) && min(a.naming, b.naming) > 0.7 {
 		return false
 	}
 	return rows > 0 && 10*same >= 9*rows && (rows > 2 || t.region.single || a.isAt(b.column))
@@ -257,7 +257,10 @@ func (t *trial) creditKin() {
 		for _, c := range t.ranked[f] {
 			for g, other := range t.chosen {
 				switch {
-				case g == f || other == nil || !c.isAt(other.column):
+				case g == f || other == nil:
+				case w.isList() && c.example == 0 && t.region.single && t.wants[g].Type == schema.String && slices.Contains(strings.Split(c.keys[0], "\n"), other.keys[0]):
+					c.kin -= 1
+				case !c.isAt(other.column):
 				case w.Type == schema.URL && t.wants[g].Type == schema.String && t.of(other.node).text < 2*t.of(c.node).text+20:
 					c.kin += linkKin(w, t.wants[g])
 				case w.Type == schema.String && c.example == 0 && t.wants[g].Type != schema.URL && holds(c, other):
@@ -276,7 +279,7 @@ func linkKin(link, text *want) float64 {
 		}
 	}
 	switch {
-	case text.kind == titleKind && len(specific) == 0:
+	case text.kind == titleKind && len(specific) == 0 && !link.mentions("file") && !link.mentions("recording"):
 		return 2.3
 	case text.kind == titleKind || text.kind == codeKind:
 		return 0.6
@@ -343,6 +346,10 @@ func (t *trial) recordCount() (count int) {
 	return count
 }
 
+func (t *trial) estimatedRecords() float64 {
+	return float64(t.recordCount()) / float64(len(t.records)) * float64(len(t.region.rows))
+}
+
 func (t *trial) fillOf(c *candidate) float64 {
 	filled := 0
 	for row, isRecord := range t.records {
@@ -381,7 +388,7 @@ func (t *trial) sumUp() float64 {
 		return math.Inf(-1)
 	}
 	share := float64(t.recordCount()) / float64(len(t.records))
-	records := share * float64(len(t.region.rows))
+	records := t.estimatedRecords()
 	// Where each row has only some of the fields, the rows are parts of records.
 	return total + t.region.prior - 5*max(0, 0.85-t.density()) + 0.9*math.Log(min(records, 2000)) + 0.7*math.Log(share) - 0.3*(1-share) - 3*is(records < 1.5 && t.region.locator.Headers == nil)
 }

@@ -271,8 +271,11 @@ type wordMatch struct {
 	covers [maxTerms]float64
 	// precision is the share of the label that the field accounts for, and hint how much of it the description does.
 	precision, hint float64
-	phrase, clash   float64
-	lacks           float64
+	// head says how well the field accounts for the label's last word, which in a class name is the one that counts.
+	head float64
+	// phrase is for a label that names the field outright. clash is for one with a word that makes it another
+	// field, and lacks for one without a word that this field needs.
+	phrase, clash, lacks float64
 }
 
 func (w *want) match(s *survey, text string) wordMatch {
@@ -286,7 +289,7 @@ func (w *want) match(s *survey, text string) wordMatch {
 		best, hinted := 0.0, 0.0
 		for i, own := range w.name {
 			k := kinship(own.token, t)
-			m.covers[i], best = max(m.covers[i], k), max(best, k)
+			m.covers[i], best = max(m.covers[i], k, 0.8*is(t.plural && own.means("count"))), max(best, k)
 		}
 		for _, hint := range w.hints {
 			hinted = max(hinted, min(kinship(hint.token, t), 0.3+hint.weight))
@@ -297,7 +300,11 @@ func (w *want) match(s *survey, text string) wordMatch {
 		}
 		words, stems = words+1, stems+t.stem
 		explained := max(best, hinted)
-		m.precision += min(1, 1.15*explained)
+		m.head = min(1, 1.25*explained)
+		m.precision += m.head
+		if t.plural && best > 0.7 && w.kind == ratingKind && w.isNumber() && !strings.HasPrefix(t.stem, "star") {
+			m.clash = 1 // "12 ratings" is a count of them
+		}
 		if explained < 0.7 && slices.ContainsFunc(qualifiers, t.means) && !(t.means("count") && w.isNumber() && w.kind != ratingKind) {
 			m.clash = 1
 		}
@@ -307,7 +314,7 @@ func (w *want) match(s *survey, text string) wordMatch {
 	}
 	// A wanted qualifier that the label lacks makes another field of it too: "price" is not "old price".
 	for i, own := range w.name {
-		if len(w.name) > 1 && m.covers[i] < 0.5 && m.precision > 0 && (own.means("former") || own.means("end") || own.means("count")) && m.hint < 0.8 {
+		if len(w.name) > 1 && m.covers[i] < 0.5 && m.precision > 0 && (own.means("count") || (own.means("former") || own.means("end")) && m.hint < 0.8) {
 			m.lacks = 1
 		}
 	}
@@ -328,6 +335,9 @@ func (w *want) naming(s *survey, labels []label, numeric bool) float64 {
 			continue
 		}
 		m := w.match(s, l.text)
+		if l.markup {
+			m.precision = max(m.precision, 0.8*m.head)
+		}
 		for i, t := range w.name {
 			if w.Type == schema.URL && t.means("link") && !l.own {
 				continue // every link has a class that says "link"

@@ -67,21 +67,28 @@ func (t *trial) weigh(f int, c *column) *candidate {
 		labels = append(slices.Clip(labels), t.linkWords(c)...)
 	}
 	cand.naming = w.naming(t.survey, labels, w.isNumber() || w.kind == countKind)
+	if c.base != nil {
+		cand.naming = max(cand.naming, min(0, cand.naming+0.15)) // a label of another thing says nothing against a part
+	}
 	if len(w.Labels) > 0 && t.isLabelled(w, c, labels) {
 		cand.naming = 2.5 // the caller has said so
 	}
 	switch way := c.ways[0]; {
-	case way.strength >= byKey && way.css == "":
+	case way.strength >= byKey && way.css == "" && way.label == "":
 		cand.optional = 0.95
 	case w.kind != titleKind && (w.Type != schema.URL || len(w.name) > 1):
 		cand.optional = 0.75
+	}
+	if past := t.profile.Field(w.Name); past != nil && past.Filled == past.Seen && past.Seen > 4 {
+		cand.optional *= 0.3
 	}
 	cand.sturdiness = c.ways[0].strength - c.risk
 	cand.form = t.form(f, cand)
 	if c.base != nil && w.isText() && !w.isList() {
 		// A cut gives the form that it was made for. That proves little, and nothing where most values needed no cutting.
 		base := t.form(f, &candidate{column: c.base, keys: cand.keys, evidence: cand.evidence})
-		cand.form = min(cand.form, base+0.7*(cand.form-base)*is(changed(c) > 0.6))
+		trust := max(0.7, is(habits()[w.kind].gain >= 2)) // few things but a phone number look like one
+		cand.form = min(cand.form, base+trust*(cand.form-base)*is(changed(c) > 0.6))
 	}
 	if !t.region.single && cand.form > 0 && 2*parsed < len(c.values) {
 		cand.form *= float64(parsed-1) / float64(parsed+1)
@@ -198,7 +205,7 @@ func (t *trial) form(f int, c *candidate) float64 {
 	case schema.Date:
 		points += 2.5 * meanFit(values, func(v string) float64 { return fitsTypedDate(v, c.naming) })
 	case schema.URL:
-		isImage := c.attribute() == "src" || meanFit(values, func(v string) float64 { return is(isPicture(v)) }) > 0.5
+		isImage := c.node.DataAtom == atom.Img || meanFit(values, func(v string) float64 { return is(isPicture(v)) }) > 0.5
 		points += 1.5 - 3*is(isImage != (w.kind == imageKind))
 	case schema.Bool:
 		points += 1.5
@@ -271,6 +278,9 @@ func (t *trial) numberForm(w *want, c *candidate) (points float64) {
 	if w.ceiling > 0 {
 		points -= 3 * (1 - meanFit(c.keys, within(0, w.ceiling)))
 	}
+	if w.kind == ratingKind && w.Type == schema.Float && strings.ContainsAny(c.firstValue(), ".,") {
+		points += 0.4
+	}
 	if w.kind == rankKind && c.filled > 3 && c.keys[0] == "1" && c.keys[2] <= "3" {
 		points += 1.2
 	}
@@ -283,9 +293,12 @@ func (t *trial) numberForm(w *want, c *candidate) (points float64) {
 // listForm prefers a list to a lone text, and a whole list to a part of it.
 func (t *trial) listForm(w *want, c *candidate) float64 {
 	items := float64(len(c.texts())) / float64(c.filled)
-	points := 0.6*is(c.list) - 0.3 - 1.5*(1-c.looks().Variety)*is(t.region.single)
+	points := 0.3 - 3*max(0, 0.9-c.looks().Variety)*is(t.region.single)
+	if items < 1.5 && c.base == nil && c.node.Type == html.ElementNode && soleChild(c.node, t.survey) != nil {
+		points -= 0.5 // when there is a second item, this element will hold both
+	}
 	if w.kind == itemsKind || w.kind == stepsKind || w.kind == proseKind {
-		points += 0.6*math.Log(min(items, 30)) - 1 + 1.5*(t.coverage(c.column)-1)
+		points += 0.7*math.Log(min(items, 8)) + 0.3*math.Log(max(1, min(items, 40)/8)) - 1.1 + 1.5*(t.coverage(c.column)-1)
 	} else {
 		points += 0.3*math.Log(min(items, 4)) - 0.8*math.Log(max(1, items/12))
 	}
@@ -296,7 +309,7 @@ func (t *trial) listForm(w *want, c *candidate) float64 {
 		points += 0.6 // a lone text with commas in it is a list of one only by mistake
 	}
 	if past := t.profile.Field(w.Name); past != nil && past.Items > 0 {
-		points -= 0.5 * max(0, math.Abs(math.Log(items/float64(past.Items)))-0.7)
+		points -= 0.9 * max(0, math.Abs(math.Log(items/float64(past.Items)))-0.8)
 	}
 	return points
 }
@@ -322,6 +335,9 @@ func (t *trial) prominence(w *want, c *column) float64 {
 		return t.prominenceOnPage(w, c)
 	case w.kind == titleKind:
 		return t.standsOut(c) + 0.25*min(max(c.looks().Length-2.3, -2), 1.5)
+	case w.kind == proseKind && c.visible() && c.isOwn() && !tree.IsData(c.node):
+		heading, link, _ := t.emphasis(c.node)
+		return 0.3*min(c.looks().Length-3, 2) + 0.5*is(c.node.DataAtom == atom.P) + 0.5*is(!heading && !link)
 	case w.Type == schema.URL && w.kind != imageKind:
 		return 0.35 * t.standsOut(c)
 	}
@@ -456,7 +472,8 @@ func (t *trial) isCaptionText(w *want, value string) bool {
 	if !w.isText() || len(value) > 40 || strings.ContainsAny(value, "0123456789") {
 		return false
 	}
-	return strings.HasSuffix(value, ":") || strings.HasSuffix(value, "：") || w.match(t.survey, value).precision > 0.8 && w.kind != classKind
+	m := w.match(t.survey, value)
+	return strings.HasSuffix(value, ":") || strings.HasSuffix(value, "：") || m.phrase > 0 || m.precision > 0.8 && w.kind != classKind && len(value) < 20 && !isIdeographic(value)
 }
 
 // jumble gives points against a text that runs several things together.

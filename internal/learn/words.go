@@ -55,6 +55,7 @@ type token struct {
 	meanings []*meaning
 	// filler marks a word that says nothing of a value, such as "the" or "wrapper".
 	filler bool
+	plural bool
 }
 
 func (t token) means(name string) bool {
@@ -128,6 +129,7 @@ func tokenize(text string) []token {
 	var tokens []token
 	for _, word := range splitWords(text) {
 		t := token{stem: stem(word), filler: isFiller(word)}
+		t.plural = strings.HasSuffix(word, "s") && !strings.HasSuffix(t.stem, "s")
 		if t.meanings = lex.byWord[t.stem]; t.meanings == nil && len(t.stem) >= 6 {
 			for _, part := range lex.parts {
 				if isPartOf(part, t.stem) {
@@ -178,7 +180,7 @@ func kinship(a, b token) float64 {
 		for _, y := range b.meanings {
 			switch {
 			case x == y:
-				return 0.85
+				return 0.8
 			case slices.Contains(x.near, y.name) || slices.Contains(y.near, x.name):
 				best = max(best, 0.45)
 			}

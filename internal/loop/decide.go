@@ -79,7 +79,7 @@ func (v *visit) learn(ctx context.Context) (*record.Result, error) {
 	sure := err == nil && len(proposal.Doubts) == 0
 
 	switch {
-	case v.lacking != nil && (!sure || !v.lacking.isCompletedBy(proposal)):
+	case v.lacking != nil && (err != nil || !v.lacking.isCompletedBy(proposal)):
 		return v.validated(v.lacking), nil
 	case v.wall() != nil && (!sure || v.repeated(proposal) != nil):
 		return Blocked(v.Page.URL, v.wall()), nil

@@ -19,6 +19,8 @@ type Pair struct {
 	Value Scope
 	// Marked says that the label is set off as one: by a colon, a header cell, bold type or its class.
 	Marked bool
+	// Firm narrows that to a colon, a header cell or a term. A heading or bold type may be the record's own words.
+	Firm bool
 }
 
 // Pairs returns the labelled values in a scope, in page order.
@@ -29,10 +31,31 @@ func Pairs(within Scope) []Pair {
 			if pair, ok := pairAt(n, within); ok {
 				pairs = append(pairs, pair)
 			}
+		} else if pair, ok := pairOfElement(n, within); ok {
+			pairs = append(pairs, pair)
 		}
 		return n.Type == html.ElementNode && !tree.IsCode(n) && n.DataAtom != atom.Head && n.DataAtom != atom.Select
 	})
 	return pairs
+}
+
+// pairOfElement reads a label that has markup within it, as "Weight <small>(kg)</small>" has.
+func pairOfElement(n *html.Node, within Scope) (Pair, bool) {
+	if n.FirstChild == n.LastChild || n.DataAtom == atom.Td || n.DataAtom == atom.Div || n.DataAtom == atom.Span || !marksLabel(n) {
+		return Pair{}, false
+	}
+	parts := 0
+	for c := range n.ChildNodes() {
+		if !tree.IsBlank(c) && (c.Type != html.TextNode || tree.Fold(c.Data) != "") {
+			parts++
+		}
+	}
+	label, rest, colon := cutColon(tree.Text(n))
+	if parts < 2 || rest != "" || !isLabel(label) {
+		return Pair{}, false
+	}
+	value, ok := valueAfter(n, within)
+	return Pair{label, value, true, colon || isCell(n)}, ok
 }
 
 func cutColon(text string) (before, after string, found bool) {
@@ -59,7 +82,7 @@ func pairAt(text *html.Node, within Scope) (Pair, bool) {
 		}
 		value := runFrom(text, nil, within, false)
 		value.afterColon = true
-		return Pair{label, value, true}, true
+		return Pair{label, value, true, true}, true
 	}
 	holder, marked := text, colon
 	for !isEdge(holder, within) && standsAlone(holder) {
@@ -70,10 +93,8 @@ func pairAt(text *html.Node, within Scope) (Pair, bool) {
 		marked = marked || marksLabel(holder)
 	}
 	value, ok := valueAfter(holder, within)
-	if ok && !marked {
-		marked = value.First.Type == html.TextNode && strings.HasPrefix(strings.TrimSpace(value.First.Data), ":")
-	}
-	return Pair{label, value, marked}, ok
+	colon = colon || ok && value.First.Type == html.TextNode && strings.HasPrefix(strings.TrimSpace(value.First.Data), ":")
+	return Pair{label, value, marked || colon, colon || marked && isCell(holder) && holder.DataAtom != atom.Dd}, ok
 }
 
 func isLabel(text string) bool {

@@ -191,7 +191,8 @@ func (f *field) alike(doc *tree.Doc, a, b Found) bool {
 	case schema.String:
 		return SameText(a.Texts[0], b.Texts[0]) || shareWords(a.Texts[0], b.Texts[0])
 	case schema.Strings:
-		return shareWords(strings.Join(a.Texts, " "), strings.Join(b.Texts, " "))
+		few, many := min(len(a.Texts), len(b.Texts)), max(len(a.Texts), len(b.Texts))
+		return 5*few >= 4*many && shareWords(strings.Join(a.Texts, " "), strings.Join(b.Texts, " "))
 	}
 	spelling := Spelling{DateOrder: f.DateOrder, Decimal: f.Decimal}
 	value := spelling.Parse(doc, f.Type, a)

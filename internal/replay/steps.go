@@ -57,9 +57,12 @@ func (c Cutter) Read(match Scope) string {
 			lines := strings.Split(match.trim(strings.Join(match.Lines(), "\n")), "\n")
 			line, _ := nth(lines, step.Line)
 			return line
-		case step.Split == "\n":
+		case step.Split == "\n" && !tree.IsObject(match.First):
 			return match.trim(strings.Join(match.Lines(), "\n"))
 		}
+	}
+	if tree.IsObject(match.First) {
+		return ""
 	}
 	return match.Text()
 }

@@ -30,6 +30,9 @@ const (
 // IsData reports whether an element comes from JSON or XML.
 func IsData(n *html.Node) bool { return n.Namespace == dataNamespace }
 
+// IsObject reports a data element that has others in it, and so no value of its own.
+func IsObject(n *html.Node) bool { return IsData(n) && n.FirstChild != nil && IsData(n.FirstChild) }
+
 // InList reports whether a data element is an item of a JSON array.
 func InList(n *html.Node) bool { return Attr(n, listMark) != "" }
 
@@ -201,8 +204,8 @@ func fillString(n *html.Node, text string) {
 	if strings.Contains(text, "<") && markup.MatchString(text) && appendFragment(n, text) {
 		return
 	}
-	if strings.Contains(text, "&") {
-		// Only whole entities: a URL's "&copy=1" is not a copyright sign.
+	// Only whole entities: a URL's "&copy=1" is not a copyright sign. Templates often escape twice.
+	for pass := 0; pass < 2 && strings.Contains(text, "&"); pass++ {
 		text = entity.ReplaceAllStringFunc(text, html.UnescapeString)
 	}
 	n.AppendChild(&html.Node{Type: html.TextNode, Data: text})

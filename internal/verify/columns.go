@@ -97,6 +97,8 @@ func (c *checker) checkColumn(column *replay.Column) {
 		c.Absent = append(c.Absent, f.Name)
 	case now.unparsed > 0 && share(now.unparsed, now.filled+now.unparsed) > share(known.Unparsed, known.Filled+known.Unparsed)+typeSlack(known, now):
 		c.doubt(WrongType, f.Name, "%d of %s's %d values are not of type %s", now.unparsed, f.Name, now.filled+now.unparsed, f.Type)
+	case c.single() && now.filled == 0 && !column.Cells[0].Placed && !slices.ContainsFunc(f.Locators, isFirm):
+		c.doubt(Blank, f.Name, "%s is not where it was, and nothing on the page names its place", f.Name)
 	case c.single() && now.filled == 0:
 		c.Absent = append(c.Absent, f.Name)
 	case fellBlank(known, now.filled, len(column.Cells)):
@@ -114,6 +116,8 @@ func (c *checker) checkColumn(column *replay.Column) {
 		c.doubt(Drifted, f.Name, "%s no longer looks as it did: %q, where it was %q", f.Name, tree.Shorten(firstText(column), 40), tree.Shorten(known.Samples[0], 40))
 	}
 }
+
+func isFirm(l recipe.Locator) bool { return !l.Weak }
 
 // typeSlack is how far the share of unparsed values may rise. With no past, only a column that mostly fails is in doubt.
 func typeSlack(known *recipe.FieldProfile, now counts) float64 {
@@ -149,8 +153,18 @@ func drifted(column *replay.Column, known *recipe.FieldProfile) bool {
 		return false
 	}
 	before, now := LookOf(Items(known.Samples)), LookOf(Items(texts(column, keptSamples)))
-	if min(before.Count, now.Count) < 3 { // one value says little, so only a glaring change counts
-		return before.SharedSorts(now) == 0 && before.Likeness(now) < 0.3 || math.Abs(before.Length-now.Length) > 2.3
+	if column.Field.Type == schema.Strings && len(column.Cells) == 1 && known.Items >= 4 && now.Count == 1 && now.Length > before.Length+0.8 {
+		return true // the items have run together
+	}
+	if min(before.Count, now.Count) < 3 {
+		// One value says little. Under its label, or with a second locator to agree, only a glaring change counts.
+		cell := &column.Cells[0]
+		if l := column.Field.Locators[cell.Locator]; !l.Weak && (cell.Agreed != 0 || l.Label != "" || l.Column != "") {
+			return now.Length-before.Length > 2.8
+		} else if l.Weak {
+			return before.SharedSorts(now) < 0.2 || before.Likeness(now) < 0.5
+		}
+		return before.SharedSorts(now) == 0 && before.Likeness(now) < 0.25 || math.Abs(before.Length-now.Length) > 2.5
 	}
 	return before.SharedSorts(now) < 0.4 || before.Likeness(now) < 0.4 || before.Variety > 0.9 && now.Count > 4 && now.Variety*float64(now.Count) < 1.5
 }
@@ -182,9 +196,27 @@ func ambiguity(column *replay.Column) record.Doubt {
 	return doubt
 }
 
+// checkShaken notices a page of one record that has new markup, and that the recipe reads only through its spare locators.
+func (c *checker) checkShaken() {
+	if !c.single() || len(c.Doubts) > 0 {
+		return
+	}
+	var shaken []string
+	for i := range c.reading.Columns {
+		column := &c.reading.Columns[i]
+		if cell := &column.Cells[0]; bits.OnesCount16(cell.Agreed)+1 < len(column.Field.Locators) && (cell.Agreed == 0 || cell.Locator > 0) {
+			shaken = append(shaken, column.Field.Name)
+		}
+	}
+	if len(shaken) > 0 && Resemblance(c.reading.Doc, c.profile) < redesigned {
+		c.doubt(Redesigned, "", "the page has new markup, and most of the places that held %s are gone", strings.Join(shaken, " and "))
+	}
+}
+
 // checkAbsent doubts a page of one record that lacks too much, or that lacks something and has changed its markup.
 func (c *checker) checkAbsent() {
 	if len(c.Absent) == 0 {
+		c.checkShaken()
 		return
 	}
 	if 2*len(c.Absent) <= len(c.reading.Columns) && Resemblance(c.reading.Doc, c.profile) >= SameTemplate {

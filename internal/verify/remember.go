@@ -33,7 +33,8 @@ func Remember(reading *replay.Reading, profile *recipe.Profile, history *recipe.
 	}
 	if profile.Runs++; profile.Skeleton == nil {
 		profile.Skeleton = skeleton(reading.Doc)
-		profile.Unclaimed = float64(lookAlikes(reading)) / float64(len(reading.Rows))
+		unclaimed, _ := lookAlikes(reading)
+		profile.Unclaimed = float64(unclaimed) / float64(len(reading.Rows))
 	}
 	profile.Headers = append(profile.Headers, newHeaders(reading, profile)...)
 	for c := range reading.Columns {

@@ -68,6 +68,9 @@ func (c *checker) checkRows() {
 		}
 	}
 	if c.profile == nil || c.profile.Runs == 0 {
+		if _, lost := lookAlikes(r); 25*lost > len(r.Rows) && r.Program.Recipe.Rows.MinFields > 0 {
+			c.doubt(RowsLost, "", "%d rows that have all the fields were not read, beside the %d that were", lost, len(r.Rows))
+		}
 		return
 	}
 	for _, header := range newHeaders(r, c.profile) {
@@ -75,7 +78,7 @@ func (c *checker) checkRows() {
 			c.Notes = append(c.Notes, fmt.Sprintf("the table has a new column, %q", header))
 		}
 	}
-	if lost := lookAlikes(r); lost > 0 && float64(lost) > 1.5*c.profile.Unclaimed*float64(len(r.Rows))+0.04*float64(len(r.Rows)) {
+	if lost, _ := lookAlikes(r); lost > 0 && float64(lost) > 1.5*c.profile.Unclaimed*float64(len(r.Rows))+0.04*float64(len(r.Rows)) {
 		c.doubt(RowsLost, "", "%d rows that look like records were not read, beside the %d that were", lost, len(r.Rows))
 	} else if c.history != nil && len(r.Rows) < c.history.Rows {
 		if left := c.knownValuesOutside(); left > 1 && 10*left >= min(c.history.Rows, keptRecords) {
@@ -85,20 +88,20 @@ func (c *checker) checkRows() {
 }
 
 // lookAlikes counts the rows that were left out and the rows' siblings that are built as the records are.
-func lookAlikes(r *replay.Reading) int {
+// Of those, complete counts the ones that would fill every field.
+func lookAlikes(r *replay.Reading) (count, complete int) {
 	rows := r.Program.Recipe.Rows
 	if rows == nil || len(r.Rows) == 0 {
-		return 0
+		return 0, 0
 	}
 	model := r.Rows[len(r.Rows)/2]
-	count := 0
 	for _, skipped := range r.Skipped {
 		if skipped.Filled > 0 || builtAlike(model.Span, skipped.Span) {
 			count++
 		}
 	}
 	if model.Loose || model.Grid != nil || rows.CSS == "" {
-		return count
+		return count, 0
 	}
 	claimed := make(map[*html.Node]bool, len(r.Rows)+len(r.Skipped))
 	for _, row := range r.Rows {
@@ -118,12 +121,17 @@ func lookAlikes(r *replay.Reading) int {
 				continue
 			}
 			claimed[sibling] = true
-			if builtAlike(model.Span, tree.Whole(sibling)) || len(r.Columns) > 1 && r.Program.Fills(r.Doc, replay.Row{Scope: replay.At(sibling)}) == len(r.Columns) {
+			alike := builtAlike(model.Span, tree.Whole(sibling))
+			full := len(r.Columns) > 1 && r.Program.Fills(r.Doc, replay.Row{Scope: replay.At(sibling)}) == len(r.Columns)
+			if alike || full {
 				count++
+			}
+			if alike && full {
+				complete++
 			}
 		}
 	}
-	return count
+	return count, complete
 }
 
 // builtAlike compares the tags within two rows, whatever their classes.

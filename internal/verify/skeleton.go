@@ -15,6 +15,8 @@ const (
 	sketchSize = 96
 	// SameTemplate is the resemblance from which two pages are taken to be of one template.
 	SameTemplate = 0.5
+	// Below redesigned they are taken to be of two.
+	redesigned = 0.35
 )
 
 // skeleton sketches a page's markup: the smallest hashes of its tags with their classes.

@@ -23,6 +23,7 @@ const (
 	Struck       = "struck_through"
 	Spelling     = "spelling"
 	Layout       = "layout"
+	Redesigned   = "redesigned"
 )
 
 // Verdict is what verification found. With no doubts the reading is validated.
