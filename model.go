@@ -1,6 +1,7 @@
 package reweave
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,37 +53,55 @@ func (o ModelOptions) client() (*model.Client, error) {
 	})
 }
 
-// modelSession returns a session with the Engine's model, or nil where it has none.
+type lentModel struct{}
+
+// WithModel returns a context whose requests ask this model in place of the Engine's, as for a server's client who
+// brings a key. Only that key is used, and only at the provider's own public address.
+func WithModel(ctx context.Context, name, key string) (context.Context, error) {
+	client, err := model.Hosted(name, key)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	return context.WithValue(ctx, lentModel{}, client), nil
+}
+
+// modelsFor returns nil where there is no model to ask.
+func (e *Engine) modelsFor(ctx context.Context) *model.Client {
+	lent, _ := ctx.Value(lentModel{}).(*model.Client)
+	return cmp.Or(lent, e.models)
+}
+
+// modelSession returns nil where there is no model to ask.
 func (e *Engine) modelSession(ctx context.Context) (*model.Session, error) {
-	if e.models == nil {
+	if e.modelsFor(ctx) == nil {
 		return nil, nil
 	}
 	state, err := e.state(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return e.models.Session(state.store), nil
+	return e.modelsFor(ctx).Session(state.store), nil
 }
 
 // assist has a job's pages read with the model's help. It returns what to do with each before it is given out.
 func (e *Engine) assist(ctx context.Context, request Request, job *source.Job) (finish func(PageResult), err error) {
-	strategy := request.Options.Strategy
+	models, strategy := e.modelsFor(ctx), request.Options.Strategy
 	transcribes := strategy == PerDocument || strategy == MultiRowVision
 	switch {
 	case transcribes && request.Recipe != nil:
 		return nil, invalid(fmt.Errorf("the strategy %s uses no recipe", strategy))
-	case e.models == nil && transcribes:
+	case models == nil && transcribes:
 		return nil, invalid(fmt.Errorf("the strategy %s needs a model; name one with --model", strategy))
-	case e.models == nil && request.Enrich:
+	case models == nil && request.Enrich:
 		return nil, invalid(errors.New("--enrich needs a model; name one with --model"))
-	case e.models == nil, request.Recipe != nil && !request.Enrich:
+	case models == nil, request.Recipe != nil && !request.Enrich:
 		return func(PageResult) {}, nil
 	}
 	state, err := e.state(ctx)
 	if err != nil {
 		return nil, err
 	}
-	session, read := e.models.Session(state.store), job.Extract
+	session, read := models.Session(state.store), job.Extract
 	if transcribes {
 		if err := transcribe.Check(request.Schema); err != nil {
 			return nil, invalid(fmt.Errorf("the strategy %s %w", strategy, err))

@@ -196,5 +196,5 @@ func (job Job) modelsName() string {
 	if job.Model == nil {
 		return ""
 	}
-	return job.Model.Name(model.Proposer) + job.Model.Name(model.Judge)
+	return job.Model.Identity()
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -75,6 +76,14 @@ func New(options Options) (*Client, error) {
 		c.roles[role] = byName[name]
 	}
 	return c, nil
+}
+
+// Hosted returns a Client for someone who is not the operator: with their key alone, at a provider's public address.
+func Hosted(name, key string) (*Client, error) {
+	if p, _ := split(strings.TrimSpace(name)); p.url == "" || p.keyless {
+		return nil, fmt.Errorf("model %.80q: write provider/name, with a hosted provider", name)
+	}
+	return New(Options{Model: name, Key: key, Getenv: func(string) string { return "" }})
 }
 
 // budgetWindow makes the budget a run's limit on the command line, and a day's in a server.

@@ -95,6 +95,18 @@ func TestAKeyGoesOnlyToItsProvider(t *testing.T) {
 	}
 }
 
+func TestAClientsModelIsHostedAndHasItsOwnKey(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", secret)
+	for _, refused := range [][2]string{{"ollama/qwen3", "key"}, {"local", "key"}, {"openai/gpt", ""}} {
+		if _, err := model.Hosted(refused[0], refused[1]); err == nil {
+			t.Errorf("%q was taken", refused)
+		}
+	}
+	if client, err := model.Hosted("gemini/flash", "key"); client == nil {
+		t.Error(err)
+	}
+}
+
 func TestBadOptionsNameTheCause(t *testing.T) {
 	for want, options := range map[string]model.Options{
 		"write provider/name":   {Model: "gpt-5"},

@@ -75,6 +75,7 @@ func (o Options) endpoint(name string) (*endpoint, error) {
 	e.provider, e.model = split(e.label)
 	if main, _ := split(strings.TrimSpace(o.Model)); e.name == main.name {
 		e.url, e.key, e.keyless = cmp.Or(strings.TrimSpace(o.URL), e.url), o.Key, e.keyless || o.URL != ""
+		e.keyVariables = append(e.keyVariables, "LLM_API_KEY") // as ScrapeForge is configured
 	}
 	for _, variable := range e.keyVariables {
 		e.key = cmp.Or(e.key, o.Getenv(variable))

@@ -50,6 +50,13 @@ func (s *Session) JudgesAlways() bool { return s.client.options.JudgeAlways }
 // Name returns the model that has a role.
 func (s *Session) Name(role Role) string { return s.client.roles[role].label }
 
+// Identity is equal for sessions that have the same models propose and judge. It holds no secret.
+func (s *Session) Identity() string {
+	proposer, judge := s.client.roles[Proposer], s.client.roles[Judge]
+	sum := sha256.Sum256(fmt.Appendln(nil, proposer.url, proposer.model, judge.url, judge.model))
+	return hex.EncodeToString(sum[:6])
+}
+
 // Drain returns the usage since the last Drain.
 func (s *Session) Drain() Usage {
 	s.mu.Lock()
@@ -119,7 +126,7 @@ func (s *Session) reply(ctx context.Context, q Question, shape *jsonschema.Schem
 		return "", err
 	}
 	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode([]any{e.name, e.model, q.Instructions, q.Text, q.Images, string(schema)}) // a hash takes any text
+	_ = json.NewEncoder(hash).Encode([]any{e.url, e.model, q.Instructions, q.Text, q.Images, string(schema)}) // a hash takes any text
 	key := hex.EncodeToString(hash.Sum(nil))
 	reply, err, _ := s.client.asking.Do(key, func() (any, error) {
 		reply, known, err := s.cache.Answer(ctx, key)
