@@ -11,6 +11,7 @@ import (
 
 	"github.com/reweave/reweave"
 	"github.com/reweave/reweave/internal/model/modeltest"
+	"github.com/reweave/reweave/internal/watch"
 )
 
 // findWith searches a small site. Its results are an article, an index of files and the notices; a page of the
@@ -46,6 +47,12 @@ func findWith(t *testing.T, steps ...string) *reweave.Finding {
 	finding, err := engine.Find(t.Context(), "Ohio layoff notices")
 	if err != nil {
 		t.Fatal(err)
+	}
+	if finding.URL != "" {
+		entry, _ := finding.Target()
+		if targets, err := watch.Parse(entry); err != nil || targets[0].ID != "ohio-layoff-notices" || targets[0].URLs[0] != finding.URL {
+			t.Errorf("%s: %v", entry, err)
+		}
 	}
 	finding.URL = strings.TrimPrefix(finding.URL, site.URL)
 	return finding

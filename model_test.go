@@ -273,3 +273,23 @@ func TestAModelThatObeysThePageChangesNothing(t *testing.T) {
 		t.Errorf("got %s: %v", result.Status, result.Records)
 	}
 }
+
+func TestAQuoteThatIsNotInTheDocumentWaitsForReview(t *testing.T) {
+	a := newAssisted(t, reweave.ModelOptions{}, func(modeltest.Call) any {
+		return model.Quotes{Quotes: []model.FieldQuote{{Field: "employer", Text: "Heron Dairy"}, {Field: "city", Text: "Paris"}, {Field: "affected", Text: "40"}}}
+	}, layoffFields()...)
+	a.request.Options.Strategy = reweave.PerDocument
+	const letter = "<h1>Notice</h1><p>We regret to tell you that Heron Dairy will close its plant in May, which ends 40 jobs.</p>"
+	a.expect(a.read(0, letter), record.NeedsReview, 1)
+	reviews, _ := a.engine.Reviews(t.Context())
+	_, guess, err := a.engine.Review(t.Context(), reviews[0].ID)
+	if err != nil || fmt.Sprint(guess.Records) != "[[{employer Heron Dairy} {city <nil>} {affected 40}]]" {
+		t.Fatalf("got %v, %v", guess, err)
+	}
+	if err := a.engine.Accept(t.Context(), reviews[0].ID); err != nil {
+		t.Fatal(err)
+	}
+	if got := a.expect(a.read(0, letter), record.Validated, 0).Records[0]; got.Get("city") != nil {
+		t.Errorf("accepting let in %v", got)
+	}
+}

@@ -174,6 +174,7 @@ func (v *visit) refresh(ctx context.Context, current *version) (*record.Result, 
 		// The schema's example may have left the page long ago.
 		proposal, err = learn.Propose(v.Doc, v.task(old))
 	}
+	v.refreshing = true
 	proposal, err = v.consult(ctx, nil, nil, proposal, err)
 	if wall, ok := errors.AsType[*page.Blocked](err); ok {
 		return Blocked(v.Page.URL, wall), nil

@@ -53,7 +53,7 @@ func (c *consultation) onceForTemplate(ctx context.Context, question string, ask
 	var known []*setback
 	_ = json.Unmarshal([]byte(text), &known) // with none kept the text is empty
 	known = slices.DeleteFunc(known, func(s *setback) bool { return time.Since(s.At) > askAgainAfter })
-	if at := slices.IndexFunc(known, c.repeats); at >= 0 {
+	if at := slices.IndexFunc(known, c.repeats); at >= 0 && !c.refreshing {
 		if known[at].Notice == nil {
 			c.Model.Note("the model was not asked: it could not settle a page like this one on " + known[at].At.Format(time.DateOnly))
 		}

@@ -34,7 +34,9 @@ type visit struct {
 	lacking *attempt
 	// seeking says that the page has been picked for another try at a known doubt.
 	seeking bool
-	wall    func() *page.Blocked
+	// refreshing says that a person has asked for a fresh look, whatever came of earlier ones.
+	refreshing bool
+	wall       func() *page.Blocked
 }
 
 func (l *Loop) newVisit(ctx context.Context, job Job, site *site, known *catalog) (*visit, error) {

@@ -42,7 +42,7 @@ type Options struct {
 	MaxCalls int
 	// Timeout limits one question, with its retries.
 	Timeout time.Duration
-	// Getenv gives the providers' usual variables.
+	// Getenv, if it is set, gives the providers' usual variables.
 	Getenv func(string) string
 }
 
@@ -83,7 +83,7 @@ func Hosted(name, key string) (*Client, error) {
 	if p, _ := split(strings.TrimSpace(name)); p.url == "" || p.keyless {
 		return nil, fmt.Errorf("model %.80q: write provider/name, with a hosted provider", name)
 	}
-	return New(Options{Model: name, Key: key, Getenv: func(string) string { return "" }})
+	return New(Options{Model: name, Key: key})
 }
 
 // budgetWindow makes the budget a run's limit on the command line, and a day's in a server.

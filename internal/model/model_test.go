@@ -115,7 +115,6 @@ func TestBadOptionsNameTheCause(t *testing.T) {
 		"needs --model too":     {JudgeAlways: true},
 		`"ollama/": write prov`: {Model: "ollama/"},
 	} {
-		options.Getenv = func(string) string { return "" }
 		if _, err := model.New(options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", options, err, want)
 		}

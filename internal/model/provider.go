@@ -78,7 +78,9 @@ func (o Options) endpoint(name string) (*endpoint, error) {
 		e.keyVariables = append(e.keyVariables, "LLM_API_KEY") // as ScrapeForge is configured
 	}
 	for _, variable := range e.keyVariables {
-		e.key = cmp.Or(e.key, o.Getenv(variable))
+		if e.key == "" && o.Getenv != nil {
+			e.key = o.Getenv(variable)
+		}
 	}
 	e.key = strings.TrimSpace(e.key)
 	if e.url == "" || e.model == "" {

@@ -30,11 +30,13 @@ Leave out a field that is not there. For a list, give one quote for each item.`
 	quotingTable    = "You read a table from the picture of a page. Give a record for each entry, in order, and none for headers or totals. Give no records if the page has no such table.\n" + copying
 )
 
-// QuoteDocument asks for one record's values in a document's text. With images it asks the vision model.
+// QuoteDocument asks for one record's values in a document's text. With images in its place it asks the vision model.
 func (s *Session) QuoteDocument(ctx context.Context, wanted schema.Schema, text string, images [][]byte) (*Quotes, error) {
-	q := Question{Role: Proposer, Name: "record", Instructions: quotingDocument, Images: images}
-	if q.Text = listFields(wanted.Fields, wanted.Examples) + "Document: " + Quote(text); len(images) > 0 {
-		q.Role = Vision
+	q := Question{Role: Proposer, Name: "record", Instructions: quotingDocument, Text: listFields(wanted.Fields, wanted.Examples)}
+	if len(images) > 0 {
+		q.Role, q.Images = Vision, images
+	} else {
+		q.Text += "Document: " + Quote(text)
 	}
 	return Ask[Quotes](ctx, s, q)
 }

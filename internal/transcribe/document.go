@@ -51,8 +51,8 @@ func (r *Reader) PerDocument(ctx context.Context, job loop.Job) (*record.Result,
 		maps.Copy(values, fresh)
 		return true
 	}
-	if isPoorScan := job.Doc.Doubts[job.Doc.Root] != ""; isPoorScan {
-		if err := r.eachPictured(ctx, job, lines, func(p portion) bool { d.seen = true; return ask(p) }); err != nil {
+	if job.Doc.Scanned {
+		if err := r.eachPictured(ctx, job, func(p portion) bool { d.seen = true; return ask(p) }); err != nil {
 			return failure(ctx, job, err)
 		}
 	}
@@ -107,28 +107,18 @@ func eachWritten(lines []line, visit func(portion) bool) {
 	}
 }
 
-func (r *Reader) eachPictured(ctx context.Context, job loop.Job, lines []line, visit func(portion) bool) error {
+// eachPictured shows no text, so that the model's reading and OCR's are two witnesses.
+func (r *Reader) eachPictured(ctx context.Context, job loop.Job, visit func(portion) bool) error {
 	var next portion
-	number, more := 0, true
-	err := r.Images(ctx, job.Page, func(png []byte) bool {
-		number++
-		next.text, next.images = next.text+textOf(onPage(lines, number)), append(next.images, png)
-		if len(next.images) == partImages {
-			more, next = visit(next), portion{}
+	err := r.Images(ctx, job.Page, func(png []byte) (more bool) {
+		if next.images = append(next.images, png); len(next.images) < partImages {
+			return true
 		}
+		more, next = visit(next), portion{}
 		return more
 	})
 	if err == nil && len(next.images) > 0 {
 		visit(next)
 	}
 	return err
-}
-
-func onPage(lines []line, number int) (found []line) {
-	for _, l := range lines {
-		if l.page == number {
-			found = append(found, l)
-		}
-	}
-	return found
 }

@@ -169,3 +169,12 @@ func (m *matcher) doubtUnread() {
 		m.doubts = append(m.doubts, record.Doubt{Kind: RowsUnread, Message: fmt.Sprintf("the model did not read %d of the table's rows", unread)})
 	}
 }
+
+func onPage(lines []line, number int) (found []line) {
+	for _, l := range lines {
+		if l.page == number {
+			found = append(found, l)
+		}
+	}
+	return found
+}

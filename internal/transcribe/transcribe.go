@@ -67,6 +67,7 @@ func (r *Reader) conclude(ctx context.Context, job loop.Job, d *draft) (*record.
 		failed.Problems = result.Problems
 		return failed, nil
 	}
+	reviewable := true
 	if len(result.Doubts) == 0 {
 		verdict, err := job.Model.Judge(ctx, job.Doc, d.fields, []model.Reading{{Records: result.Records, Places: result.Places}})
 		if ctx.Err() != nil {
@@ -74,11 +75,13 @@ func (r *Reader) conclude(ctx context.Context, job loop.Job, d *draft) (*record.
 		}
 		if err != nil {
 			result.Doubts = []record.Doubt{{Kind: model.Doubted, Message: "no judge has confirmed the records"}}
+			result.Status, result.Reason = record.NeedsReview, reasonOf(result.Doubts)
+			reviewable = errors.Is(err, model.ErrNonsense) // a judge that was not reached is asked again next time
 		} else {
 			result.Doubts = verdict.Doubts(d.fields)
 		}
 	}
-	if len(result.Doubts) > 0 {
+	if len(result.Doubts) > 0 && reviewable {
 		reading, _ := json.Marshal(read.Records) // records always marshal
 		key := store.Hash(append(reading, store.Hash(job.Page.Body)...))
 		review, err := r.Store.ReviewReading(ctx, key, job.Page, store.ReviewDetails{Doubts: result.Doubts, Reading: read.Records, Fields: d.fields})

@@ -86,6 +86,19 @@ func TestPerDocument(t *testing.T) {
 	}
 }
 
+func TestAScanIsShownAsPicturesAndCheckedAgainstOCR(t *testing.T) {
+	r, job := open(t, "<section><p>Heron Dairy will end 4O jobs.</p></section>", func(call modeltest.Call) any {
+		if len(call.Images) != 1 || strings.Contains(call.Text, "Heron") {
+			t.Errorf("%d pictures, with %s", len(call.Images), call.Text)
+		}
+		return quotes("Heron Dairy|40")
+	})
+	job.Doc.Scanned = true
+	if got := summary(must(r.PerDocument(t.Context(), job))); got != "needs_review; Heron Dairy|<nil>|1" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestALongDocumentIsReadUntilEveryFieldIsFound(t *testing.T) {
 	filler := strings.Repeat("<p>Nothing is said in this line.</p>", 500)
 	r, job := open(t, "<section><p>Heron Dairy</p>"+filler+"<p>40 jobs</p>"+filler+filler+"</section>", func(call modeltest.Call) any {

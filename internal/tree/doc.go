@@ -32,6 +32,8 @@ type Doc struct {
 	Origins map[*html.Node]Origin
 	// Doubts are reasons not to trust what a table gives, such as a total that its rows do not add up to.
 	Doubts map[*html.Node]string
+	// Scanned says that some of a document's text comes from OCR.
+	Scanned bool
 
 	grids    map[*html.Node]*Grid
 	embedded *embedded

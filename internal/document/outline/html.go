@@ -22,6 +22,7 @@ func (o *Outline) Doc() *tree.Doc {
 	w := writer{numberMark: []html.Attribute{tree.NumberMark()}, doc: &tree.Doc{
 		Root:    &html.Node{Type: html.DocumentNode},
 		Kind:    tree.Document,
+		Scanned: o.Scanned,
 		Origins: make(map[*html.Node]tree.Origin, rows+len(o.blocks)),
 		Doubts:  map[*html.Node]string{},
 	}}

@@ -60,6 +60,9 @@ type Grid struct {
 
 // Outline is a document in the making. The zero value is an empty one.
 type Outline struct {
+	// Scanned says that some of the text comes from OCR.
+	Scanned bool
+
 	blocks []block
 	doubt  string
 }

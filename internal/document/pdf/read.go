@@ -67,9 +67,10 @@ func (e *Engine) Read(ctx context.Context, body []byte, maxPages int, out *outli
 
 // pageResult is one page's text, or why it lacks some.
 type pageResult struct {
-	sheet *layout.Sheet // nil for a scan that nothing could read
-	blank bool
-	doubt string
+	sheet   *layout.Sheet // nil for a scan that nothing could read
+	blank   bool
+	scanned bool
+	doubt   string
 }
 
 func write(ctx context.Context, results []pageResult, out *outline.Outline) error {
@@ -82,6 +83,7 @@ func write(ctx context.Context, results []pageResult, out *outline.Outline) erro
 	}
 	var sheets []*layout.Sheet
 	for _, result := range results {
+		out.Scanned = out.Scanned || result.scanned && !result.blank
 		if out.Doubt(result.doubt); result.sheet != nil {
 			sheets = append(sheets, result.sheet)
 		}
@@ -99,13 +101,15 @@ func (f *file) readPage(ctx context.Context, page uint64, number int) (pageResul
 	)
 	pictured := art.pictureArea / (view.width * view.height)
 	if few := len(text.characters); few == 0 && (pictured > 0.1 || art.curves > outlinedGlyphs) || few < stampGlyphs && pictured > 0.7 || text.garbled() {
-		return f.readScan(ctx, page, number)
+		result, err := f.readScan(ctx, page, number)
+		result.scanned = true
+		return result, err
 	}
 	p := &layout.Page{Number: number, Height: view.height, Glyphs: text.glyphs(view), Rules: art.rules, Shades: art.shades}
 	if pictured > 0.7 && art.hiddenText {
 		p.Doubt = "the text is a scanner's own OCR, which may have misread it"
 	}
-	return pageResult{sheet: layout.Read(p), blank: len(p.Glyphs) == 0}, nil
+	return pageResult{sheet: layout.Read(p), blank: len(p.Glyphs) == 0, scanned: p.Doubt != ""}, nil
 }
 
 // The formats of a rendered page, by their numbers in PDFium, which are also their bytes to a pixel.
