@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/reweave/reweave"
+	"github.com/reweave/reweave/internal/api"
 	"github.com/reweave/reweave/internal/check"
 	"github.com/reweave/reweave/internal/web"
 )
@@ -23,11 +22,7 @@ const (
 	doctorTool = "scrape_le_doctor"
 )
 
-const (
-	usualResults, mostResults = 500, 5000
-	// mostURLs bounds the reports that one answer holds.
-	mostURLs = 1000
-)
+const usualResults, mostResults = 500, 5000
 
 // envelope is the answer of the check tools. OK says that the check ran, whatever its verdict.
 type envelope struct {
@@ -59,31 +54,25 @@ func (e *envelope) note(severity, code, message string) {
 	}
 }
 
-func addCheckTools(server *sdk.Server, engine *reweave.Engine) {
-	offline := &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
-	addTool(server, &sdk.Tool{
-		Name: robotsTool, Annotations: offline,
+func (s server) addCheckTools() {
+	s.add(api.Define(api.Operation{
+		Name:        robotsTool,
 		Description: "Tell whether the text of a robots.txt lets any crawler (User-agent: *) fetch a path. Makes no request.",
-		InputSchema: json.RawMessage(`{"type": "object", "required": ["content", "path"], "additionalProperties": false, "properties": {
-			"content": {"type": "string", "description": "The text of the robots.txt."},
-			"path": {"type": "string", "description": "A path such as /admin?page=2, or a full URL."},
-			"maxResults": {"type": "integer", "minimum": 1, "maximum": 5000, "default": 500, "description": "The most disallowed paths to list."}}}`),
-	}, analyzeRobots)
-	addTool(server, &sdk.Tool{
-		Name: checkTool, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
-		Description: "Tell whether a URL can be scraped, from robots.txt and one page load: anti-bot vendors, rate limits, logins, and whether " +
-			"JavaScript is needed. The verdict is clear, restricted, blocked or inconclusive. Clear describes one load at one moment, and is not permission.",
-		InputSchema: json.RawMessage(`{"type": "object", "additionalProperties": false, "properties": {
-			"url": {"type": "string", "description": "The URL to check. It wins over urls."},
-			"urls": {"type": "array", "items": {"type": "string"}, "maxItems": 1000, "description": "Several URLs to check."},
-			"render": {"type": "boolean", "default": true, "description": "Load the page in a browser. Without that the verdict cannot be clear."},
-			"agent": {"type": "string", "description": "Answer by this crawler's robots.txt group."}}}`),
-	}, func(ctx context.Context, input checkInput) (*envelope, error) { return checkURLs(ctx, engine, input) })
-	addTool(server, &sdk.Tool{
-		Name: doctorTool, Annotations: offline,
-		Description: "Tell whether this machine has a browser, and so whether every check can run.",
-		InputSchema: json.RawMessage(`{"type": "object", "additionalProperties": false, "properties": {}}`),
-	}, func(context.Context, struct{}) (*envelope, error) { return doctor(engine), nil })
+	}, analyzeRobots), json.RawMessage(`{"type": "object", "required": ["content", "path"], "additionalProperties": false, "properties": {
+		"content": {"type": "string", "description": "The text of the robots.txt."},
+		"path": {"type": "string", "description": "A path such as /admin?page=2, or a full URL."},
+		"maxResults": {"type": "integer", "minimum": 1, "maximum": 5000, "default": 500, "description": "The most disallowed paths to list."}}}`))
+	for _, operation := range []*api.Operation{
+		api.Define(api.Operation{
+			Name: checkTool, Fetches: true,
+			Description: "Tell whether a URL can be scraped, from robots.txt and one page load: anti-bot vendors, rate limits, logins, and whether " +
+				"JavaScript is needed. The verdict is clear, restricted, blocked or inconclusive. Clear describes one load at one moment, and is not permission.",
+		}, s.checkURLs),
+		api.Define(api.Operation{Name: doctorTool, Description: "Tell whether this machine has a browser, and so whether every check can run."},
+			func(context.Context, struct{}) (*envelope, error) { return doctor(s.service.Engine()), nil }),
+	} {
+		s.add(operation, operation.InputSchema())
+	}
 }
 
 // robotsInput is loosely typed, because a missing argument and one of the wrong type have the same fixed message.
@@ -131,57 +120,22 @@ func analyzeRobots(_ context.Context, input robotsInput) (*envelope, error) {
 	return answer, nil
 }
 
-type checkInput struct {
-	URL    string   `json:"url"`
-	URLs   []string `json:"urls"`
-	Render *bool    `json:"render"`
-	Agent  string   `json:"agent"`
-}
-
-func checkURLs(ctx context.Context, engine *reweave.Engine, input checkInput) (*envelope, error) {
+func (s server) checkURLs(ctx context.Context, input api.CheckInput) (*envelope, error) {
+	reply, err := s.service.Check(ctx, input)
+	if err != nil {
+		return nil, err
+	}
 	answer := newEnvelope(checkTool)
-	options := reweave.CheckOptions{Agent: input.Agent, NoRender: input.Render != nil && !*input.Render, Untrusted: true}
-	if options.NoRender {
-		answer.note("warning", "render", "The page was not rendered, so the antibot and auth checks are partial and the verdict cannot be clear.")
+	answer.OK, answer.Meta.Count, answer.Data = len(reply.Reports) > 0, len(reply.Reports), &api.CheckReply{Reports: reply.Reports}
+	if input.URL != "" || len(input.URLs) == 1 {
+		answer.Data = reply.Reports[0]
 	}
-	if input.URL != "" {
-		input.URLs = []string{input.URL}
+	for _, warning := range reply.Warnings {
+		answer.note("warning", "render", warning)
 	}
-
-	var reports []*reweave.CheckReport
-	switch {
-	case len(input.URLs) == 0:
-		return nil, errors.New("url or urls is required")
-	case len(input.URLs) > mostURLs:
-		return nil, fmt.Errorf("urls may have at most %d items; call again for the rest", mostURLs)
-	case len(input.URLs) == 1:
-		report, err := engine.Check(ctx, input.URLs[0], options)
-		if err != nil {
-			return nil, err
-		}
-		reports, answer.Data = append(reports, report), report
-	default:
-		reports = []*reweave.CheckReport{}
-		for report, err := range engine.CheckAll(ctx, input.URLs, options) {
-			if _, badEntry := errors.AsType[*check.EntryError](err); badEntry {
-				answer.note("error", "url", err.Error())
-			} else if err != nil {
-				return nil, err
-			} else {
-				reports = append(reports, report)
-			}
-		}
-		slices.SortFunc(reports, func(a, b *reweave.CheckReport) int { return *a.Index - *b.Index })
-		answer.Data = struct {
-			Reports []*reweave.CheckReport `json:"reports"`
-		}{reports}
+	for _, entry := range reply.Errors {
+		answer.note("error", "url", entry.Message)
 	}
-	for _, report := range reports {
-		for _, warning := range report.Warnings {
-			answer.note("warning", "render", warning)
-		}
-	}
-	answer.OK, answer.Meta.Count = len(reports) > 0, len(reports)
 	return answer, nil
 }
 
@@ -198,7 +152,7 @@ func doctor(engine *reweave.Engine) *envelope {
 	path, err := engine.BrowserPath()
 	if err != nil {
 		detail := err.Error() + ". The antibot and auth checks are partial, so no verdict can be clear."
-		answer.Data = doctorAnswer{Render: "unavailable", Detail: detail}
+		answer.Data = &doctorAnswer{Render: "unavailable", Detail: detail}
 		answer.note("warning", "render", detail)
 		return answer
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -15,23 +16,27 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/reweave/reweave"
+	"github.com/reweave/reweave/internal/api"
 )
 
-func newEngine(t *testing.T, options reweave.Options) *reweave.Engine {
+func newService(t *testing.T, options reweave.Options) *api.Service {
+	options.DB = filepath.Join(t.TempDir(), "state.db")
 	engine, err := reweave.New(options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = engine.Close() })
-	return engine
+	service := api.New(engine, api.Options{})
+	t.Cleanup(func() { service.Close(t.Context()) })
+	return service
 }
 
 // connect returns the SDK's client, talking to Serve over pipes.
 func connect(t *testing.T, options reweave.Options) *sdk.ClientSession {
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
-	engine := newEngine(t, options)
-	go func() { _ = serverOut.CloseWithError(Serve(t.Context(), engine, serverIn, serverOut)) }()
+	service := newService(t, options)
+	go func() { _ = serverOut.CloseWithError(Serve(t.Context(), service, 0, serverIn, serverOut)) }()
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -104,7 +109,7 @@ func TestEveryCallIsAnsweredBeforeTheEnd(t *testing.T) {
 		`{"jsonrpc":"2.0","id":5,"method":"tools/list"}`,
 	}, "\r\n")
 	var output bytes.Buffer
-	if err := Serve(t.Context(), newEngine(t, reweave.Options{}), strings.NewReader(input), &output); err != nil {
+	if err := Serve(t.Context(), newService(t, reweave.Options{}), 0, strings.NewReader(input), &output); err != nil {
 		t.Fatal(err)
 	}
 	wants := []string{`"protocolVersion":"2025-06-18"`, "-32700", "at most", `"id":2,"error":{"code":-32601`, `"id":3,"error":{"code":-32602`, `"id":4,"result":{}`, checkTool}

@@ -11,15 +11,15 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/reweave/reweave"
+	"github.com/reweave/reweave/internal/api"
 )
 
 // maxMessage is the longest request, in bytes.
 const maxMessage = 1 << 20
 
 // Serve speaks to one client, a JSON-RPC message a line, until its input has ended and every call is answered.
-func Serve(ctx context.Context, engine *reweave.Engine, in io.Reader, out io.Writer) error {
-	return NewServer(engine).Run(ctx, &lines{in: in, out: out})
+func Serve(ctx context.Context, service *api.Service, budget int, in io.Reader, out io.Writer) error {
+	return newServer(service, budget).Run(ctx, &lines{in: in, out: out})
 }
 
 // lines is a transport. The SDK's own drops the calls under way when the input ends, which loses the

@@ -24,11 +24,13 @@ func (s *Server) guarded(next http.Handler) http.Handler {
 		case wait > 0:
 			postpone(w, http.StatusTooManyRequests, wait, fmt.Sprintf(
 				"this key has made its %d requests for %s; RATE_LIMIT_REQUESTS sets the limit", s.rates.limit, s.rates.window))
-		case !s.capacity.enter(r.Context()):
-			postpone(w, http.StatusServiceUnavailable, time.Second, "the server is full; REWEAVE_MAX_REQUESTS sets the limit")
+		case !s.capacity.hold():
+			postpone(w, http.StatusServiceUnavailable, time.Second, full)
 		default:
-			defer s.capacity.leave()
-			next.ServeHTTP(w, r)
+			defer s.capacity.release()
+			if s.receive(w, r) && !s.capacity.work(r.Context(), func() { next.ServeHTTP(w, r) }) {
+				postpone(w, http.StatusServiceUnavailable, time.Second, full)
+			}
 		}
 	})
 }
@@ -64,7 +66,10 @@ func (s *Server) keyed(next func(w http.ResponseWriter, r *http.Request, key str
 	})
 }
 
-const tooManyFailures = "too many wrong keys from this address; try again in a few minutes"
+const (
+	tooManyFailures = "too many wrong keys from this address; try again in a few minutes"
+	full            = "the server is full; REWEAVE_MAX_REQUESTS sets the limit"
+)
 
 // welcome is all that a program with no key is told.
 type welcome struct {

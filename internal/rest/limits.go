@@ -127,24 +127,27 @@ func newCapacity(workers int) *capacity {
 	return &capacity{held: make(chan struct{}, workers*(1+waitingPerWorker)), working: make(chan struct{}, workers)}
 }
 
-// enter waits for a request's turn, and reports whether it came. If so, leave must follow.
-func (c *capacity) enter(ctx context.Context) bool {
+// hold reports whether there is room for one more request. If so, release must follow.
+func (c *capacity) hold() bool {
 	select {
 	case c.held <- struct{}{}:
+		return true
 	default:
 		return false
 	}
+}
+
+func (c *capacity) release() { <-c.held }
+
+// work runs answer when its turn comes, and reports whether it came.
+func (c *capacity) work(ctx context.Context, answer func()) bool {
 	select {
 	case c.working <- struct{}{}:
+		defer func() { <-c.working }()
+		answer()
 		return true
 	case <-time.After(longestWait):
 	case <-ctx.Done():
 	}
-	<-c.held
 	return false
-}
-
-func (c *capacity) leave() {
-	<-c.working
-	<-c.held
 }

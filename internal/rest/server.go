@@ -4,6 +4,7 @@ package rest
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"net"
@@ -12,6 +13,8 @@ import (
 	"time"
 
 	"github.com/reweave/reweave"
+	"github.com/reweave/reweave/internal/api"
+	"github.com/reweave/reweave/internal/mcp"
 	"github.com/reweave/reweave/internal/store"
 )
 
@@ -38,6 +41,9 @@ type Options struct {
 	Proxies []netip.Prefix
 	// Grace is how long the requests under way may go on when the server stops.
 	Grace time.Duration
+	// API has the settings of the operations, and Budget the most bytes in one reply of MCP.
+	API    api.Options
+	Budget int
 	// Dashboard gets every path that the server does not own, behind the key. Its /assets/ need none.
 	Dashboard http.Handler
 	Log       *slog.Logger
@@ -45,13 +51,18 @@ type Options struct {
 
 // Server answers HTTP requests.
 type Server struct {
-	options  Options
-	store    *store.Store
-	rates    *rates
-	failures *failures
-	capacity *capacity
-	handler  http.Handler
+	options    Options
+	store      *store.Store
+	service    *api.Service
+	rates      *rates
+	failures   *failures
+	capacity   *capacity
+	metrics    *metrics
+	sameOrigin http.CrossOriginProtection
+	mux        *http.ServeMux
 }
+
+const healthRoute, metricsRoute = "GET /health", "GET /metrics"
 
 // New returns a server on the engine's database, which it opens.
 func New(ctx context.Context, engine *reweave.Engine, options Options) (*Server, error) {
@@ -64,61 +75,58 @@ func New(ctx context.Context, engine *reweave.Engine, options Options) (*Server,
 		return nil, err
 	}
 	s := &Server{
-		options: options, store: db, failures: &failures{store: db},
+		options: options, store: db, failures: &failures{store: db}, mux: http.NewServeMux(),
 		rates:    newRates(db, options.Keys, cmp.Or(options.RateLimit, DefaultRateLimit), cmp.Or(options.RateWindow, DefaultRateWindow)),
 		capacity: newCapacity(cmp.Or(options.MaxRequests, DefaultMaxRequests)),
 	}
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, http.StatusOK, struct {
-			Status string `json:"status"`
-		}{"ok"})
+	s.metrics = newMetrics(engine, s.capacity)
+	options.API.Observe = s.metrics.observeResult
+	s.service = api.New(engine, options.API)
+
+	// These two answer when the server is full.
+	s.mux.HandleFunc(healthRoute, func(w http.ResponseWriter, _ *http.Request) {
+		writeJSON(w, http.StatusOK, json.RawMessage(`{"status":"ok"}`))
 	})
-	s.addLogin(mux)
-	if options.Dashboard != nil {
-		mux.Handle("GET /assets/", options.Dashboard)
-		mux.Handle("/", s.guarded(options.Dashboard))
-	}
-	sameOrigin := http.NewCrossOriginProtection()
-	sameOrigin.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		refuse(w, http.StatusForbidden, "a page of another origin may not send this request")
-	}))
-	s.handler = sameOrigin.Handler(mux)
+	s.mux.Handle(metricsRoute, s.keyed(func(w http.ResponseWriter, r *http.Request, _ string) { s.metrics.handler.ServeHTTP(w, r) }))
+	s.mux.Handle("/mcp", s.guarded(mcp.Handler(s.service, options.Budget, options.MaxRequest)))
+	s.addLogin(s.mux)
+	s.addDocs(s.mux)
+	s.addOperations(s.mux)
+	s.mux.Handle("GET /assets/", options.Dashboard)
+	s.mux.Handle("/", s.guarded(options.Dashboard))
 	return s, nil
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	r.Body = http.MaxBytesReader(w, r.Body, s.options.MaxRequest)
-	s.handler.ServeHTTP(w, r)
-}
-
-// Serve answers on listener until ctx ends, and then gives the requests under way their grace.
+// Serve answers on listener until ctx ends, and then gives the requests and jobs under way their grace.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
 		Handler: s, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
 	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var failure error
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	sweeps := time.NewTicker(time.Minute)
 	defer sweeps.Stop()
 	for {
 		select {
-		case err := <-failed:
-			return err
+		case failure = <-failed:
+			stop()
 		case <-sweeps.C:
-			if err := s.store.Sweep(ctx); err != nil && ctx.Err() == nil {
+			if err := s.service.Sweep(ctx); err != nil && ctx.Err() == nil {
 				s.options.Log.Warn("delete what has expired", "error", err)
 			}
 		case <-ctx.Done():
 			grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.options.Grace)
 			defer cancel()
+			defer s.service.Close(grace)
 			if server.Shutdown(grace) != nil {
 				s.options.Log.Warn("requests were cut off", "grace", s.options.Grace)
-				return server.Close()
+				return errors.Join(failure, server.Close())
 			}
-			return nil
+			return failure
 		}
 	}
 }

@@ -1,0 +1,259 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"strings"
+
+	"github.com/reweave/reweave"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/record"
+	"github.com/reweave/reweave/schema"
+)
+
+const (
+	mostURLs = 1000
+	// mostSeconds keeps one page from holding a worker for good.
+	mostSeconds = 600
+)
+
+func (s *Service) extractOperations() []*Operation {
+	return []*Operation{
+		Define(Operation{
+			Name: "extract", Route: "POST /v1/extract", Effect: Adds, Fetches: true,
+			Description: "Get typed records from a page or a document (HTML, JSON, PDF, XLSX, CSV, DOCX). Name the fields, and give an example " +
+				"if you have one. A template is learned once, then replayed and repaired. Trust the records only if status is validated; " +
+				"for needs_review, doubts say what would settle it.",
+			Example: `{"url": "https://example.org/notices", "fields": ["employer", "workers:int"]}`,
+		}, s.extract),
+		Define(Operation{
+			Name: "extract_many", Route: "POST /v1/batch", Effect: Adds, Fetches: true,
+			Description: "Get the same fields from many URLs, several hosts at a time. Each page has its own result and status. For more than a few dozen, use start_job.",
+			Example:     `{"urls": ["https://example.org/a", "https://example.org/b"], "fields": ["title", "price:float"]}`,
+		}, s.extractMany),
+		Define(Operation{
+			Name: "discover", Route: "POST /v1/discover", Effect: Adds, Fetches: true,
+			Description: "Get a page's main table without naming any field. The reply has the names and types that were chosen, ready to use in extract.",
+			Example:     `{"url": "https://example.org/notices"}`,
+		}, s.discover),
+	}
+}
+
+// origin is where a page comes from.
+type origin struct {
+	URL           string `json:"url,omitempty" jsonschema:"An http:// or https:// address. Required, unless the content is given."`
+	Content       string `json:"content,omitempty" jsonschema:"The page's own text, if you have it already. url then only says where it is from."`
+	ContentBase64 string `json:"content_base64,omitempty" jsonschema:"The same for a binary document."`
+}
+
+func (o origin) source() (source reweave.Source, err error) {
+	source = untrusted(o.URL)
+	switch {
+	case o.Content != "" && o.ContentBase64 != "":
+		return source, invalid("give content or content_base64, not both")
+	case o.Content != "":
+		// The mark says that it is UTF-8 now, whatever charset the page declares.
+		source.Content = []byte("\uFEFF" + strings.TrimPrefix(o.Content, "\uFEFF"))
+	case o.ContentBase64 != "":
+		if source.Content, err = base64.StdEncoding.DecodeString(o.ContentBase64); err != nil {
+			return source, invalid("content_base64: %w", err)
+		}
+	case strings.TrimSpace(o.URL) == "":
+		return source, invalid("url is required")
+	}
+	return source, nil
+}
+
+func untrusted(address string) reweave.Source {
+	return reweave.Source{Location: address, Untrusted: true}
+}
+
+// schemaKeys are the keys of a schema file.
+type schemaKeys struct {
+	Fields      fieldList    `json:"fields,omitzero" jsonschema:"The fields to get, such as [\"employer\", \"workers:int=40\"]. With none, the page's main table is discovered."`
+	Examples    []jsonObject `json:"examples,omitempty" jsonschema:"Records as they stand on the page."`
+	FieldSchema jsonObject   `json:"field_schema,omitzero" jsonschema:"In place of fields, 3tears-scrape's map of names to str, int, float or bool. Every field is then required, and multi_row is false unless set."`
+	MultiRow    *bool        `json:"multi_row,omitempty" jsonschema:"Whether the page holds many records or one. Unset, it is inferred."`
+	Table       string       `json:"table,omitempty" jsonschema:"Text of the caption, heading, header or sheet of the table to read."`
+	DateOrder   string       `json:"date_order,omitempty" jsonschema:"dmy or mdy, for dates such as 03/04/2026."`
+	Decimal     string       `json:"decimal,omitempty" jsonschema:"point or comma: the mark before a number's fraction."`
+}
+
+// wanted says what to extract, and how to get to it.
+type wanted struct {
+	schemaKeys
+	Schema jsonObject `json:"schema,omitzero" jsonschema:"A whole schema file, in place of the keys before."`
+	Recipe jsonObject `json:"recipe,omitzero" jsonschema:"A recipe, reweave's or Crawl4AI's, to replay without learning."`
+	reweave.SourceOptions
+	Explain bool `json:"explain,omitempty" jsonschema:"Add each value's place in the page."`
+	Enrich  bool `json:"enrich,omitempty" jsonschema:"Add a model's notes on the page, apart from the records."`
+}
+
+func (w wanted) request(source reweave.Source) (request reweave.Request, err error) {
+	request = reweave.Request{Source: source, Options: w.SourceOptions, Explain: w.Explain, Enrich: w.Enrich}
+	if request.Schema, err = w.schema(); err != nil {
+		return request, err
+	}
+	if isSet(w.Recipe.RawMessage) {
+		if request.Recipe, err = recipe.Parse(document(w.Recipe.RawMessage)); err != nil {
+			return request, invalid("recipe: %w", err)
+		}
+	}
+	return request, checkSeconds(max(w.TimeoutSeconds, w.PaceSeconds))
+}
+
+func checkSeconds(seconds float64) error {
+	if seconds < 0 || seconds > mostSeconds {
+		return invalid("a timeout or a pause is from 0 to %d seconds", mostSeconds)
+	}
+	return nil
+}
+
+func (w wanted) schema() (schema.Schema, error) {
+	isMap := isSet(w.FieldSchema.RawMessage)
+	if isMap && w.MultiRow == nil {
+		w.MultiRow = new(false)
+	}
+	text, err := Marshal(w.schemaKeys)
+	switch whole := isSet(w.Schema.RawMessage); {
+	case err != nil:
+		return schema.Schema{}, err
+	case whole && string(text) != "{}":
+		return schema.Schema{}, invalid("schema holds fields, examples and the like itself; give them in it or beside it, not both")
+	case whole:
+		text = document(w.Schema.RawMessage)
+	case string(text) == "{}":
+		return schema.Schema{}, nil
+	}
+	parsed, err := schema.Parse(text)
+	if err != nil {
+		return parsed, invalid("%s", strings.ReplaceAll(err.Error(), "line 1: ", ""))
+	}
+	if isMap && len(parsed.Fields) == 0 {
+		return parsed, invalid("field_schema needs at least one field")
+	}
+	return parsed, nil
+}
+
+type extractInput struct {
+	origin
+	wanted
+	StrategyType string `json:"strategy_type,omitempty" jsonschema:"3tears-scrape's css or regex. reweave chooses by itself."`
+	TargetID     string `json:"target_id,omitempty" jsonschema:"3tears-scrape's name for the request, which the reply repeats."`
+}
+
+// Extraction is a result as the command line prints it. It has more keys for a caller who gave a field_schema.
+type Extraction struct {
+	record.Result
+	threeTears
+}
+
+func (e *Extraction) MarshalJSON() ([]byte, error) { return joined(e.Result, e.threeTears) }
+
+// Succeeded is true of validated records alone.
+func (e *Extraction) Succeeded() bool { return e.Status == record.Validated }
+
+func (s *Service) extract(ctx context.Context, in extractInput) (*Extraction, error) {
+	source, err := in.source()
+	if err != nil {
+		return nil, err
+	}
+	in.Strategy = cmp.Or(in.Strategy, in.StrategyType)
+	request, err := in.request(source)
+	if err != nil {
+		return nil, err
+	}
+	isThreeTears := isSet(in.FieldSchema.RawMessage)
+	request.Scheduled = isThreeTears && source.Content == nil // its callers expect a failing source to be left alone
+	result, err := s.engine.Extract(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	s.options.Observe(result)
+	reply := &Extraction{Result: *result}
+	if isThreeTears || in.TargetID != "" {
+		reply.threeTears = s.threeTearsOf(ctx, in.TargetID, request, result)
+	}
+	return reply, nil
+}
+
+type manyInput struct {
+	URLs []string `json:"urls" jsonschema:"Up to 1000 http:// or https:// addresses."`
+	wanted
+}
+
+type manyReply struct {
+	Results []*record.Result `json:"results"`
+	Errors  []entryError     `json:"errors,omitempty" jsonschema:"The entries that are no URL to fetch."`
+}
+
+type entryError struct {
+	Message string `json:"message"`
+}
+
+func (s *Service) extractMany(ctx context.Context, in manyInput) (*manyReply, error) {
+	if len(in.URLs) == 0 || len(in.URLs) > mostURLs {
+		return nil, invalid("urls takes from 1 to %d items", mostURLs)
+	}
+	request, err := in.request(reweave.Source{})
+	if err != nil {
+		return nil, err
+	}
+	requests := func(yield func(reweave.Request) bool) {
+		for _, address := range in.URLs {
+			if request.Source = untrusted(address); !yield(request) {
+				return
+			}
+		}
+	}
+	reply := &manyReply{}
+	for result, err := range s.engine.ExtractAll(ctx, requests) {
+		switch {
+		case errors.Is(err, reweave.ErrInvalid):
+			reply.Errors = append(reply.Errors, entryError{err.Error()})
+		case err != nil:
+			return nil, err
+		default:
+			s.options.Observe(result)
+			reply.Results = append(reply.Results, result)
+		}
+	}
+	if len(reply.Results) == 0 && len(reply.Errors) > 0 {
+		return nil, invalid("%s", reply.Errors[0].Message)
+	}
+	return reply, nil
+}
+
+type discoverInput struct {
+	origin
+	Table string `json:"table,omitempty" jsonschema:"Text of the caption, heading, header or sheet of the table to read."`
+	fetching
+}
+
+type discovery struct {
+	record.Result
+	discoveredFields
+}
+
+type discoveredFields struct {
+	Found []schema.Field `json:"fields"`
+}
+
+func (d *discovery) MarshalJSON() ([]byte, error) { return joined(d.Result, d.discoveredFields) }
+
+func (d *discovery) Succeeded() bool { return d.Status == record.Validated }
+
+func (s *Service) discover(ctx context.Context, in discoverInput) (*discovery, error) {
+	source, err := in.sourceAt(in.origin)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.engine.Extract(ctx, reweave.Request{Source: source, Schema: schema.Schema{Table: in.Table}})
+	if err != nil {
+		return nil, err
+	}
+	s.options.Observe(result)
+	return &discovery{*result, discoveredFields{append([]schema.Field{}, result.Fields...)}}, nil
+}

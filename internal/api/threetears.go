@@ -1,0 +1,55 @@
+package api
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reweave/reweave"
+	"github.com/reweave/reweave/internal/store"
+	"github.com/reweave/reweave/page"
+	"github.com/reweave/reweave/record"
+)
+
+// threeTears is what callers of 3tears-scrape's tool read, besides the records.
+type threeTears struct {
+	TargetID         string `json:"target_id,omitempty"`
+	ValidationStatus string `json:"validation_status,omitempty" jsonschema:"The status, or needs_human where robots.txt refuses, or backoff."`
+	RecordCount      *int   `json:"record_count,omitempty"`
+	SourceURL        string `json:"source_url,omitempty"`
+	RetryAfter       int    `json:"retry_after_seconds,omitempty"`
+	CircuitState     string `json:"circuit_state,omitempty"`
+}
+
+func (s *Service) threeTearsOf(ctx context.Context, id string, request reweave.Request, result *record.Result) threeTears {
+	if id == "" {
+		var names []string
+		for _, field := range request.Schema.Fields {
+			names = append(names, field.Name)
+		}
+		slices.Sort(names)
+		id = "adhoc_" + store.Hash([]byte(request.Location + "|" + strings.Join(names, ",")))[:16]
+	}
+	t := threeTears{TargetID: id, ValidationStatus: string(result.Status), RecordCount: new(len(result.Records)), SourceURL: result.URL}
+	switch causeOf(result) {
+	case page.Robots:
+		t.ValidationStatus = "needs_human"
+	case page.CircuitOpen:
+		t.ValidationStatus, t.CircuitState = "backoff", "open"
+		if health, err := s.engine.Health(ctx, request.Source); err == nil {
+			t.RetryAfter = max(1, int(math.Ceil(time.Until(health.RestsUntil).Seconds())))
+		}
+	}
+	return t
+}
+
+// causeOf returns why a result's page never arrived, or nothing.
+func causeOf(result *record.Result) page.Cause {
+	if result.Status != record.Blocked {
+		return ""
+	}
+	cause, _, _ := strings.Cut(result.Reason, ":")
+	return page.Cause(cause)
+}
