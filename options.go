@@ -64,6 +64,10 @@ type HTTPOptions struct {
 	// Delay is the pause between two pages of a host, 500 ms by default. PerHost is its requests at once, 1 by default.
 	Delay   time.Duration
 	PerHost int
+	// Retries is how often a page is tried again after a passing failure; nil is 2. Backoff is the first pause, 250 ms
+	// by default, which doubles.
+	Retries *int
+	Backoff time.Duration
 	// IgnoreRobots fetches pages that robots.txt forbids, and says so in each result.
 	IgnoreRobots bool
 	// Timeout, MaxBody and MaxRedirects limit one page. The defaults are 60 s, 64 MiB and 10.
@@ -80,7 +84,7 @@ func (o HTTPOptions) forClient() web.Options {
 	return web.Options{
 		Version: Version(), UserAgent: o.UserAgent, Header: o.Header, CookieFile: o.CookieFile, Proxy: o.Proxy, CAFile: o.CAFile,
 		AllowHosts: o.AllowHosts, Delay: delay, PerHost: o.PerHost, IgnoreRobots: o.IgnoreRobots,
-		Timeout: o.Timeout, MaxBody: o.MaxBody, MaxRedirects: o.MaxRedirects,
+		Timeout: o.Timeout, MaxBody: o.MaxBody, MaxRedirects: o.MaxRedirects, Retries: o.Retries, Backoff: o.Backoff,
 	}
 }
 

@@ -24,7 +24,7 @@ func applyEnvironment(cmd *cobra.Command) error {
 	}
 	var failure error
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		variable := variablePrefix + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		variable := variableOf(flag)
 		value := os.Getenv(variable)
 		if value == "" || flag.Changed || flag.Name == "help" || flag.Name == "version" {
 			return
@@ -36,6 +36,10 @@ func applyEnvironment(cmd *cobra.Command) error {
 		}
 	})
 	return failure
+}
+
+func variableOf(flag *pflag.Flag) string {
+	return variablePrefix + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 }
 
 func forFlag(flag *pflag.Flag, value string) string {

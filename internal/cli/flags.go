@@ -26,6 +26,14 @@ func (a *app) addFetchFlags(cmd *cobra.Command) {
 	flags.Var(countFlag(1, &o.PerHost), "per-host", "requests to a host at once")
 	flags.Var(countFlag(reweave.DefaultConcurrency, &a.options.Concurrency), "concurrency", "hosts at once")
 	flags.Var(durationFlag(web.DefaultTimeout, func(limit time.Duration) { o.Timeout = limit }), "timeout", "the limit for one page")
+	flags.Var(&parsedFlag{kind: "N", shown: strconv.Itoa(web.DefaultRetries), set: func(text string) error {
+		retries, err := strconv.Atoi(text)
+		if o.Retries = &retries; err != nil || retries < 0 {
+			return errors.New("give a whole number, 0 or more")
+		}
+		return nil
+	}}, "retries", "further tries after a passing failure")
+	flags.Var(durationFlag(web.DefaultBackoff, func(pause time.Duration) { o.Backoff = pause }), "backoff", "the pause before the first retry; it doubles")
 	flags.StringVar(&o.UserAgent, "user-agent", "", "send this User-Agent in place of reweave's")
 	flags.VarP(&parsedFlag{kind: "'Name: value'", set: func(line string) error {
 		header, err := web.ParseHeaders([]string{line})

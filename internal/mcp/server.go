@@ -15,7 +15,7 @@ import (
 )
 
 // DefaultBudget is the most bytes of JSON in one reply: about 12,000 tokens.
-const DefaultBudget = 40_000
+const DefaultBudget = 40 << 10
 
 const (
 	leastBudget = 4000

@@ -43,7 +43,7 @@ type Options struct {
 	Grace time.Duration
 	// API has the settings of the operations, and Budget the most bytes in one reply of MCP.
 	API    api.Options
-	Budget int
+	Budget int64
 	// Dashboard gets every path that the server does not own, behind the key. Its /assets/ need none.
 	Dashboard http.Handler
 	Log       *slog.Logger
@@ -88,7 +88,7 @@ func New(ctx context.Context, engine *reweave.Engine, options Options) (*Server,
 		writeJSON(w, http.StatusOK, json.RawMessage(`{"status":"ok"}`))
 	})
 	s.mux.Handle(metricsRoute, s.keyed(func(w http.ResponseWriter, r *http.Request, _ string) { s.metrics.handler.ServeHTTP(w, r) }))
-	s.mux.Handle("/mcp", s.guarded(mcp.Handler(s.service, options.Budget, options.MaxRequest)))
+	s.mux.Handle("/mcp", s.guarded(mcp.Handler(s.service, int(options.Budget), options.MaxRequest)))
 	s.addLogin(s.mux)
 	s.addDocs(s.mux)
 	s.addOperations(s.mux)

@@ -53,6 +53,9 @@ type Options struct {
 	RobotsAgent string
 	// NoRetry asks for each page once, and never turns one away for an earlier reply's Retry-After.
 	NoRetry bool
+	// Retries and Backoff, the first pause, replace their defaults.
+	Retries *int
+	Backoff time.Duration
 
 	// Timeout bounds the time that one try at a page spends on the network. Waiting for its turn is not counted.
 	Timeout      time.Duration

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	retries      = 2
-	firstBackoff = 250 * time.Millisecond
+	DefaultRetries = 2
+	DefaultBackoff = 250 * time.Millisecond
 	// redirectBodyMax is how much of a redirect's body is read to keep its connection.
 	redirectBodyMax = 64 << 10
 )
@@ -59,6 +59,7 @@ func (c *Client) Fetch(ctx context.Context, req page.Request) (*page.Page, error
 }
 
 func (c *Client) retry(ctx context.Context, e *errand) (*page.Page, error) {
+	retries, firstBackoff := *cmp.Or(c.opts.Retries, new(DefaultRetries)), cmp.Or(c.opts.Backoff, DefaultBackoff)
 	pauses := backoff.ExponentialBackOff{InitialInterval: firstBackoff, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: longestRetryAfter}
 	for try := 0; ; try++ {
 		p, err := c.follow(ctx, *e)
