@@ -169,7 +169,7 @@ func (s *survey) textCuts(base *column, pattern string) (cuts []*column) {
 		}
 	}
 	if value := base.firstValue(); strings.ContainsAny(value[:1], "([") && strings.ContainsAny(value[len(value)-1:], ")]") {
-		cuts = appendCut(cuts, s.cut(base, -0.1, regex(`^[(\[]?(.+?)[)\]]?$`)))
+		cuts = appendCut(cuts, s.cut(base, -0.9, regex(`^[(\[]?(.+?)[)\]]?$`)))
 	}
 	return cuts
 }
@@ -203,7 +203,7 @@ func commonLead(c *column) string {
 }
 
 // listCuts offers a text as a list: by its lines, or by the mark between its items.
-func (s *survey) listCuts(base *column) (cuts []*column) {
+func (s *survey) listCuts(base *column, sentences bool) (cuts []*column) {
 	if len(base.texts()) > base.filled {
 		return nil
 	}
@@ -213,7 +213,7 @@ func (s *survey) listCuts(base *column) (cuts []*column) {
 		cuts = append(cuts, lines)
 	}
 	// A link or an array's item is one thing, whatever commas it has.
-	if value := base.firstValue(); len(value) <= longestCut && base.node.DataAtom != atom.A && !tree.InList(base.node) && !isOneLink(s, base) {
+	if value := base.firstValue(); !sentences && len(value) <= longestCut && base.node.DataAtom != atom.A && !tree.InList(base.node) && !isOneLink(s, base) {
 		for _, mark := range []string{",", ";", "|", "/", " · ", "、"} {
 			if slices.ContainsFunc(base.values, func(v string) bool { return strings.Contains(v, mark) }) {
 				cuts = appendCut(cuts, s.cut(base, -0.1, recipe.Step{Split: mark}))

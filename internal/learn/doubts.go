@@ -63,6 +63,9 @@ func (t *trial) convinces(f int, c *candidate) bool {
 	if !vouched && t.isNamedOtherwise(c) && w.Type != schema.Date && w.Type != schema.URL && w.kind != titleKind && habits()[w.kind].gain < 1.4 {
 		return false
 	}
+	if t.region.single && (c.doubt > 1.7 && c.recalled < 0.5 || w.isList() && len(c.texts()) == 1 && (w.kind == itemsKind || w.kind == stepsKind || w.kind == proseKind)) {
+		return false
+	}
 	if c.score() >= convincing+0.7*is(t.region.single) {
 		return true
 	}

@@ -337,7 +337,7 @@ func (s *survey) selectsJust(css string, nodes []*html.Node) bool {
 			if nodes = nodes[1:]; !selector.Match(n) {
 				return false
 			}
-		} else if selector.Match(n) && s.facts[n].text > 0 {
+		} else if selector.Match(n) && s.facts[n].text > 0 && (n.DataAtom != atom.Tr || !s.isHeaderRow(n)) {
 			return false
 		}
 	}

@@ -89,8 +89,10 @@ var habits = sync.OnceValue(func() map[kind]habit {
 	street := regexp.MustCompile(`(?i)^\d+\S* .*\pL{2}|\pL{3}.* \d+\w?(?:,|$)|\b\d{5}\b|\b(?:st|street|ave|avenue|rd|road|blvd|drive|box|rue|via|calle)\b|stra(?:ss|ß)e`)
 	town := regexp.MustCompile(`^\p{Lu}[\pL .'-]+, ?\p{Lu}[\pL .]+(?: \d{5})?$`)
 	return map[kind]habit{
-		titleKind:   {wordy(2, 220), 0.4, 3, ""},
-		namedKind:   {wordy(2, 90), 0.3, 2.5, ""},
+		titleKind: {wordy(2, 220), 0.4, 3, ""},
+		namedKind: {func(v string) float64 {
+			return wordy(2, 90)(v) * (1 - 0.7*is(strings.Contains(v, " / ") || strings.Contains(v, " | ")))
+		}, 0.3, 2.5, ""},
 		classKind:   {wordy(1, 60), 0.3, 2, ""},
 		personKind:  {fitsPerson, 0.6, 2.5, bylinePattern},
 		placeKind:   {func(v string) float64 { return max(0.7*wordy(2, 120)(v), matches(town, v), 0.8*matches(street, v)) }, 1, 1.5, ""},

@@ -55,7 +55,11 @@ func Propose(doc *tree.Doc, task Task) (*Proposal, error) {
 	if p.Recipe.Rows, p.Recipe.Fields, err = s.locate(p, task, s.regions); err != nil {
 		return nil, err
 	}
-	return p, p.try(doc)
+	if err := p.try(doc); err != nil {
+		return nil, err
+	}
+	p.holdToPast(task)
+	return p, nil
 }
 
 func isSought(f schema.Field) bool { return !f.IsOrigin() }
@@ -112,11 +116,16 @@ func (p *Proposal) try(doc *tree.Doc) error {
 		return ErrNotFound
 	}
 	for _, doubt := range verify.Check(p.Reading, nil, nil).Doubts {
-		if doubt.Field == "" || !slices.ContainsFunc(p.Doubts, func(d record.Doubt) bool { return d.Field == doubt.Field }) {
-			p.Doubts = append(p.Doubts, doubt)
-		}
+		p.doubt(doubt)
 	}
 	return nil
+}
+
+// doubt adds a doubt, unless its field has one already.
+func (p *Proposal) doubt(doubt record.Doubt) {
+	if doubt.Field == "" || !slices.ContainsFunc(p.Doubts, func(d record.Doubt) bool { return d.Field == doubt.Field }) {
+		p.Doubts = append(p.Doubts, doubt)
+	}
 }
 
 // lessonOf hashes the parts of a schema that point at places on a page.

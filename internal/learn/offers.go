@@ -40,7 +40,12 @@ func (t *trial) candidates(f int) []*candidate {
 				offer(appendCut(nil, t.cut(base, 0.3, recipe.Step{Date: 1}))...)
 			}
 		}
-		offer(t.cutsToExamples(f)...)
+		whole := slices.ContainsFunc(found, func(c *candidate) bool { return c.example == 1 && len(c.steps) == 0 })
+		for _, c := range t.cutsToExamples(f) {
+			// The page has given the value an element of its own, so where that is missing there is no value.
+			c.risk += 2 * is(whole && t.sum(tree.Whole(c.node)).size > 3)
+			offer(c)
+		}
 	}
 	if w.old != nil {
 		offer(t.survivors(f)...)
@@ -65,7 +70,7 @@ func (t *trial) typedCuts(f int, c *column) []*column {
 	switch {
 	case w.isList():
 		if attribute == "" || attribute == "content" {
-			return t.listCuts(c)
+			return t.listCuts(c, w.kind == proseKind || w.kind == stepsKind)
 		}
 	case w.Type == schema.URL:
 		if attribute == "onclick" || attribute == "href" && strings.HasPrefix(c.firstValue(), "javascript:") {
@@ -277,6 +282,8 @@ func (t *trial) doubtUnshown(w *want, candidates []*candidate) {
 		default:
 			c.doubt += 1.2
 		}
+		c.recalled *= 0.3 // metadata is often left as it was when the page is edited
+		c.survived *= 0.5
 	}
 }
 

@@ -177,8 +177,14 @@ func (s *survey) siblings() []*region {
 	seen := map[identity]bool{}
 	for _, f := range order {
 		nodes := members[f]
+		if nodes[0].DataAtom == atom.Tr && s.isHeaderRow(nodes[0]) && !haveContentBetween(nodes) {
+			nodes = nodes[1:]
+		}
+		if len(nodes) < 2 {
+			continue
+		}
 		id := identity{nodes[0], nodes[len(nodes)-1], len(nodes)}
-		if len(nodes) < 2 || seen[id] || nest(nodes) {
+		if seen[id] || nest(nodes) {
 			continue
 		}
 		seen[id] = true
@@ -241,6 +247,11 @@ func (s *survey) isWholeTable(nodes []*html.Node) bool {
 		}
 	}
 	return held == len(body) && held > 1
+}
+
+func (s *survey) isHeaderRow(tr *html.Node) bool {
+	row := replay.RowsAt(s.doc, []*html.Node{tr}, false, false)[0]
+	return row.Grid != nil && row.Cells.Kind == tree.HeaderRow
 }
 
 func nest(nodes []*html.Node) bool {

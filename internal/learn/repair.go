@@ -3,7 +3,10 @@ package learn
 import (
 	"slices"
 
+	"golang.org/x/net/html/atom"
+
 	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/internal/verify"
 	"github.com/reweave/reweave/record"
 )
@@ -23,7 +26,7 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 	}
 	reading := program.Run(t.doc)
 	verdict := verify.Check(reading, task.Profile, task.History)
-	sameMarkup := verify.Resemblance(t.doc, t.profile) >= verify.SameTemplate
+	sameMarkup := verify.Resemblance(t.doc, t.profile) >= verify.SameTemplate || stillReadsMost(reading, verdict)
 	for f, w := range t.wants {
 		column, c := reading.Column(w.Name), t.chosen[f]
 		if w.old == nil || column == nil || len(w.old.Locators) == 0 {
@@ -31,7 +34,7 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 		}
 		at := slices.IndexFunc(verdict.Doubts, func(d record.Doubt) bool { return d.Field == w.Name })
 		blank := slices.Contains(verdict.Absent, w.Name) || at >= 0 && verdict.Doubts[at].Kind == verify.Blank
-		byMeaning := strengthOf(w.old.Locators[0], t.doc) >= byClass
+		byMeaning := strengthOf(w.old.Locators[0], t.doc) >= byClass+0.15*is(t.region.single)
 		switch {
 		case !sameMarkup:
 			if c != nil && !c.isVouchedFor() && c.score() < leastScore+1 && c.form < 1.5 {
@@ -39,7 +42,7 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 			}
 		case t.region.single && at < 0 && !blank:
 			t.kept[f] = true
-		case blank && standsEmpty(column) && (byMeaning || c == nil || c.recalled < 1):
+		case blank && standsEmpty(column) && (byMeaning || !t.region.single && (c == nil || c.recalled < 1)):
 			t.chosen[f] = nil
 		case blank && t.region.single:
 			t.lacked[f] = true
@@ -56,6 +59,42 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 		}
 	}
 	return standing
+}
+
+// stillReadsMost reports a page of one record on which most fields stand in the first of their visible places.
+func stillReadsMost(reading *replay.Reading, verdict verify.Verdict) bool {
+	if reading.Program.Recipe.Rows != nil {
+		return false
+	}
+	sound := 0
+	for i := range reading.Columns {
+		column := &reading.Columns[i]
+		cell := &column.Cells[0]
+		doubted := slices.ContainsFunc(verdict.Doubts, func(d record.Doubt) bool { return d.Field == column.Field.Name || d.Field == "" })
+		if cell.Value != nil && !doubted && cell.Locator == 0 && !tree.IsData(cell.Node) && cell.Node.DataAtom != atom.Meta && cell.Node.DataAtom != atom.H1 {
+			sound++
+		}
+	}
+	return sound >= 2 && 2*sound >= len(reading.Columns)
+}
+
+// holdToPast verifies a repair against what the old recipe's runs looked like. Otherwise a new locator for the
+// same damaged column would wash the doubt away.
+func (p *Proposal) holdToPast(task Task) {
+	if task.Profile == nil || len(p.Reading.Rows) == 0 {
+		return
+	}
+	sameMarkup := p.Recipe.Rows != nil && verify.Resemblance(p.Reading.Doc, task.Profile) >= verify.SameTemplate
+	for _, doubt := range verify.Check(p.Reading, task.Profile, task.History).Doubts {
+		switch doubt.Kind {
+		case verify.Swapped, verify.Struck:
+			p.doubt(doubt)
+		case verify.Blank, verify.Drifted, verify.WrongType:
+			if sameMarkup {
+				p.doubt(doubt)
+			}
+		}
+	}
 }
 
 func (c *candidate) isVouchedFor() bool {

@@ -111,18 +111,20 @@ func (s *search) listings(regions []*region) []*trial {
 // as a forum's whole list has those that are not pinned.
 func (t *trial) extends(other *trial) bool {
 	mine, theirs := t.anchorNodes(), other.anchorNodes()
-	if len(mine) == 0 || len(theirs) == 0 || t.found() < other.found() || t.density() < 0.9 || t.estimatedRecords() <= other.estimatedRecords() ||
+	if len(mine) == 0 || len(theirs) == 0 || t.steadyFields() < other.steadyFields() || t.density() < 0.9 || t.estimatedRecords() <= other.estimatedRecords() ||
 		t.total < other.total-1-0.5*float64(len(t.wants)) || len(t.region.rows) <= len(other.region.rows) {
 		return false
 	}
 	if t.region.locator.Headers != nil && other.region.locator.Headers != nil {
 		return false // each is all the tables that have its header
 	}
-	lineage, inTheirs, inMine := blocksAbove(theirs[0]), other.region.members(), t.region.members()
+	theirs = slices.DeleteFunc(theirs, func(n *html.Node) bool { return n == nil })
+	model := theirs[0]
+	lineage, inTheirs, inMine := blocksAbove(model), other.region.members(), t.region.members()
 	added := 0
-	for _, n := range mine {
-		if !isWithin(n, inTheirs) {
-			if added++; blocksAbove(n) != lineage || t.of(n).zone != t.of(theirs[0]).zone {
+	for row, n := range mine {
+		if n != nil && !isWithin(n, inTheirs) {
+			if added++; blocksAbove(n) != lineage || t.of(n).zone != t.of(model).zone || t.filledIn(row) < t.steadyFields() {
 				return false
 			}
 		}
@@ -130,12 +132,13 @@ func (t *trial) extends(other *trial) bool {
 	return !slices.ContainsFunc(theirs, func(n *html.Node) bool { return !isWithin(n, inMine) }) && (added > 0 || len(t.region.sample) < len(t.region.rows) && t.region.rows[0].First.Data == other.region.rows[0].First.Data && depthOf(t.region.rows[0].First) == depthOf(other.region.rows[0].First))
 }
 
-// anchorNodes returns where the first of the chosen columns stands in each sampled record.
+// anchorNodes returns where the first of the full columns stands in each sampled row, or nil for a row that is no record.
 func (t *trial) anchorNodes() (nodes []*html.Node) {
 	if f := slices.IndexFunc(t.chosen, func(c *candidate) bool { return c != nil && c.isOwn() && c.fill > 0.9 }); f >= 0 {
+		nodes = make([]*html.Node, len(t.records))
 		for row, match := range t.chosen[f].matches {
-			if t.records[row] && !match.IsZero() {
-				nodes = append(nodes, match.First)
+			if t.records[row] {
+				nodes[row] = match.First
 			}
 		}
 	}

@@ -319,16 +319,18 @@ func (t *trial) markRecords() {
 	for row := range t.records {
 		t.records[row] = t.filledIn(row) >= min(max(1, t.minFields(most)), 2)
 	}
-	steady := 0
-	for _, c := range t.chosen {
-		if c != nil && c.isOwn() && t.fillOf(c) >= 0.8 {
-			steady++
-		}
-	}
-	t.leastFields = max(1, t.minFields(steady))
+	t.leastFields = max(1, t.minFields(t.steadyFields()))
 	for row := range t.records {
 		t.records[row] = t.filledIn(row) >= t.leastFields
 	}
+}
+
+// steadyFields counts the chosen columns that nearly every record fills.
+func (t *trial) steadyFields() (count int) {
+	for _, c := range t.chosen {
+		count += int(is(c != nil && c.isOwn() && t.fillOf(c) >= 0.7))
+	}
+	return count
 }
 
 // minFields is how many of its steady fields a row needs. A table's grid has already set most other rows aside.

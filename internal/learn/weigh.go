@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/internal/verify"
 	"github.com/reweave/reweave/schema"
@@ -294,6 +295,9 @@ func (t *trial) numberForm(w *want, c *candidate) (points float64) {
 func (t *trial) listForm(w *want, c *candidate) float64 {
 	items := float64(len(c.texts())) / float64(c.filled)
 	points := 0.3 - 3*max(0, 0.9-c.looks().Variety)*is(t.region.single)
+	if items < 1.5 && c.looks().Length > 6 {
+		points -= 1.5
+	}
 	if items < 1.5 && c.base == nil && c.node.Type == html.ElementNode && soleChild(c.node, t.survey) != nil {
 		points -= 0.5 // when there is a second item, this element will hold both
 	}
@@ -380,6 +384,9 @@ func (t *trial) prominenceOnPage(w *want, c *column) float64 {
 	if w.kind == titleKind {
 		folded := tree.Fold(c.values[0])
 		points := 0.8 * t.shareOfTitle(folded)
+		if heading, _, _ := t.emphasis(c.node); points == 0 && !heading && t.title != "" && t.ownLabel(c) == "" {
+			points = -1.5 // what a page is about stands in its title or a heading
+		}
 		switch {
 		case t.headline == nil:
 			heading, _, bold := t.emphasis(c.node)
@@ -432,8 +439,16 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	if c.visible() && w.isText() && t.doc.Kind != tree.Document {
 		points += t.jumble(w, c.column)
 	}
-	if verify.IsStruck(c.node) && !w.mentions("former") {
-		points += 2
+	if struck := shareOf(c.matches, verify.IsStruck); !w.mentions("former") {
+		points += 3 * math.Sqrt(struck)
+	} else if struck > 0 {
+		points += 6 * (1 - struck)
+	}
+	if t.isMixed(c.source) {
+		points++
+	}
+	if w.kind == moneyKind && w.isNumber() && unparsed(c) > 0 {
+		points += 1.2 // most likely an old price beside the new one
 	}
 	if zone := t.of(c.node).zone; t.region.single && c.node.DataAtom != atom.Meta {
 		points += 0.8 * zonePenalty(zone)
@@ -448,6 +463,29 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 		points += 2 * is(t.isCaption(w, c.column))
 	}
 	return points
+}
+
+// shareOf is the share of the matches whose element passes the test.
+func shareOf(matches []replay.Scope, test func(*html.Node) bool) float64 {
+	passed, count := 0.0, 0.0
+	for _, match := range matches {
+		if !match.IsZero() {
+			passed, count = passed+is(test(match.First)), count+1
+		}
+	}
+	return passed / max(1, count)
+}
+
+// isMixed reports a source whose elements all have classes, and not one in common: it is another thing in some rows.
+func (t *trial) isMixed(src *source) bool {
+	first := strings.Fields(tree.Attr(src.node, "class"))
+	if len(first) == 0 || src.ways[0].column != "" || src.ways[0].label != "" || t.classHook(first[0]).strength < byClass {
+		return false
+	}
+	return shareOf(src.matches, func(n *html.Node) bool {
+		class := tree.Attr(n, "class")
+		return class != "" && !slices.ContainsFunc(first, func(name string) bool { return strings.Contains(class, name) })
+	}) > 0
 }
 
 // borrowing gives points against a value that stands above the rows. A true heading has several rows under it.
@@ -543,6 +581,9 @@ func (t *trial) recall(f int, c *candidate) {
 		enough := max(min(3, float64(len(w.known))), 0.4*float64(min(len(distinct), len(w.known))))
 		if t.region.single {
 			enough = float64(len(distinct))
+			if past := t.profile.Field(w.Name); past != nil && w.isList() {
+				enough = float64(min(max(len(distinct), past.Items), len(w.known)))
+			}
 		}
 		c.recalled = min(1, float64(len(hits))/enough)
 		if !w.isText() && w.Type != schema.URL {
@@ -581,7 +622,7 @@ func sameKey(x, y string) bool {
 	if !strings.Contains(x, "\n") && !strings.Contains(y, "\n") {
 		return sameInSubstance(x, y)
 	}
-	return (&target{items: strings.Split(x, "\n")}).fitList(strings.Split(y, "\n")) >= 0.75
+	return (&target{items: strings.Split(x, "\n")}).fitList(strings.Split(y, "\n")) >= 0.8
 }
 
 func isNumeral(key string) bool { return strings.Trim(key, "0123456789.-e+") == "" }

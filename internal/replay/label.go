@@ -173,7 +173,7 @@ func valueAfter(label *html.Node, within Scope) (Scope, bool) {
 				}
 			}
 			return Scope{Span: tree.Span{First: n, Last: last}, Loose: n != last, labelled: true}, true
-		case sameSort(label, n) && (tree.HeadingLevel(n) > 0 || n.DataAtom == atom.Dt || strings.HasSuffix(tree.Text(n), ":")):
+		case label.DataAtom == atom.Th && n.DataAtom == atom.Th, sameSort(label, n) && (tree.HeadingLevel(n) > 0 || n.DataAtom == atom.Dt || strings.HasSuffix(tree.Text(n), ":")):
 			return Scope{}, false // the next label: this one has no value
 		case n.Type == html.ElementNode && tree.IsBlock(n):
 			return Scope{Span: tree.Whole(n), labelled: true}, true
@@ -196,7 +196,7 @@ func cellBelow(header *html.Node) *html.Node {
 			next = tree.Child(body, "tr")
 		}
 	}
-	if next == nil || tree.Child(next, "td") == nil {
+	if next == nil || tree.Child(next, "td") == nil || nextElement(next) != nil && tree.Child(nextElement(next), "td") != nil {
 		return nil
 	}
 	below := next.FirstChild

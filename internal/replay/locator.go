@@ -6,6 +6,7 @@ import (
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/recipe"
@@ -172,7 +173,7 @@ func (s *Sheet) nearestAbove(l *Locator) map[*html.Node]*html.Node {
 func Select(within Scope, css cascadia.Matcher, visit func(*html.Node) bool) bool {
 	members := within.Members()
 	for n := members.First; n != nil; n = members.Next(n) {
-		if n.Type != html.ElementNode {
+		if n.Type != html.ElementNode || n.DataAtom == atom.Svg {
 			continue
 		}
 		if css.Match(n) && !visit(n) {

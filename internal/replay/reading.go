@@ -77,6 +77,9 @@ func (r *Reading) read(fields []field, minFields int) {
 	r.find(fields)
 	kept := 0
 	for i, row := range r.Rows {
+		if row.Grid != nil && row.Cells.Kind == tree.HeaderRow && !row.Loose {
+			continue
+		}
 		if filled := r.ownFields(i); filled < minFields {
 			if row.Text() != "" {
 				r.Skipped = append(r.Skipped, SkippedRow{row, i + 1, filled})

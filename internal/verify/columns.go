@@ -97,7 +97,7 @@ func (c *checker) checkColumn(column *replay.Column) {
 		c.Absent = append(c.Absent, f.Name)
 	case now.unparsed > 0 && share(now.unparsed, now.filled+now.unparsed) > share(known.Unparsed, known.Filled+known.Unparsed)+typeSlack(known, now):
 		c.doubt(WrongType, f.Name, "%d of %s's %d values are not of type %s", now.unparsed, f.Name, now.filled+now.unparsed, f.Type)
-	case c.single() && now.filled == 0 && !column.Cells[0].Placed && !slices.ContainsFunc(f.Locators, isFirm):
+	case c.single() && now.filled == 0 && !slices.ContainsFunc(f.Locators, isFirm):
 		c.doubt(Blank, f.Name, "%s is not where it was, and nothing on the page names its place", f.Name)
 	case c.single() && now.filled == 0:
 		c.Absent = append(c.Absent, f.Name)
@@ -158,6 +158,9 @@ func drifted(column *replay.Column, known *recipe.FieldProfile) bool {
 	}
 	if min(before.Count, now.Count) < 3 {
 		// One value says little. Under its label, or with a second locator to agree, only a glaring change counts.
+		if figures := before.Sorts[Number] + before.Sorts[Code]; figures > 0.9 && now.Sorts[Words]+now.Sorts[Prose] > 0.9 && now.Length-before.Length > 0.75 && before.Digits > 0.55 {
+			return true // words have joined the figures
+		}
 		cell := &column.Cells[0]
 		if l := column.Field.Locators[cell.Locator]; !l.Weak && (cell.Agreed != 0 || l.Label != "" || l.Column != "") {
 			return now.Length-before.Length > 2.8
