@@ -42,13 +42,18 @@ type Parser struct {
 func (p *Parser) Close() error { return p.pdf.Close() }
 
 // Parse returns a page's tree. A document past a limit gives a *page.Blocked with the cause page.TooLarge.
-func (p *Parser) Parse(ctx context.Context, source *page.Page) (*tree.Doc, error) {
+func (p *Parser) Parse(ctx context.Context, source *page.Page) (doc *tree.Doc, err error) {
 	kind := formatOf(source.Body)
 	if source.Rendered || kind == markup && claimedFormat(source) != markdown || kind == unknown && tree.IsJSON(source.Body) {
 		return tree.Parse(source)
 	}
-	doc, err := p.parseFile(ctx, source, kind, true)
-	if err != nil {
+	// One odd file must not end a crawl or a server.
+	defer func() {
+		if fault := recover(); fault != nil {
+			doc, err = nil, fmt.Errorf("a fault in reweave kept it from reading the document: %v", fault)
+		}
+	}()
+	if doc, err = p.parseFile(ctx, source, kind, true); err != nil {
 		return nil, err
 	}
 	doc.URL = source.FinalURL

@@ -30,6 +30,15 @@ func parse(t testing.TB, source *page.Page) *tree.Doc {
 	return doc
 }
 
+// survive reads a file that may be refused, but must cause no fault.
+func survive(t *testing.T, source *page.Page) {
+	if doc, err := new(Parser).Parse(t.Context(), source); err == nil {
+		sketch(doc)
+	} else if strings.Contains(err.Error(), "a fault in reweave") {
+		t.Fatal(err)
+	}
+}
+
 // sketch writes a document as the learner sees it: a line for each heading, paragraph, header and row.
 func sketch(doc *tree.Doc) string {
 	var lines []string

@@ -268,6 +268,6 @@ func (r *latexReader) endRow() {
 
 func (r *latexReader) endTable() {
 	r.endRow()
-	r.out.Grid(outline.Grid{Rows: r.rows, Whole: true})
+	r.out.Grid(outline.Grid{Rows: r.rows})
 	r.rows, r.tables = nil, 0
 }

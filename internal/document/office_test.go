@@ -149,9 +149,7 @@ func FuzzOfficeXML(f *testing.F) {
 	f.Add(terseSheet)
 	f.Fuzz(func(t *testing.T, part string) {
 		for _, body := range [][]byte{wordFile(t, part), sheetFile(t, part)} {
-			if doc, err := new(Parser).Parse(t.Context(), file("a", "", body)); err == nil {
-				sketch(doc)
-			}
+			survive(t, file("a", "", body))
 		}
 	})
 }
@@ -164,9 +162,7 @@ func FuzzXLS(f *testing.F) {
 		if formatOf(body) != compound {
 			t.Skip()
 		}
-		if doc, err := new(Parser).Parse(t.Context(), file("a", "", body)); err == nil {
-			sketch(doc)
-		}
+		survive(t, file("a", "", body))
 	})
 }
 

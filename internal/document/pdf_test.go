@@ -49,6 +49,10 @@ func TestPDFLayouts(t *testing.T) {
 				[]string{table, drawTable(760, edges, ruled, "*County|Seat|First|Last", "Erie|Erie|3|4", "Polk|Ames|5|6")},
 				noticesHeader + noticesRows + "\n[County|Seat|First|Last]\nErie|Erie|3|4\nPolk|Ames|5|6",
 			},
+			"another table right below": {
+				[]string{drawTable(760, edges, ruled, append(notices[:4:4], "*County|Seat|First|Last", "Erie|Erie|3|4", "Polk|Ames|5|6")...)},
+				noticesHeader + noticesRows + "\n[County|Seat|First|Last]\nErie|Erie|3|4\nPolk|Ames|5|6",
+			},
 			"a footnote's mark": {
 				[]string{table + textAt("R", 6, 399.5, 685.5, "2")},
 				noticesHeader + noticesRows + "²",

@@ -31,8 +31,10 @@ var textTests = []struct{ name, file, body, want string }{
 		"[Name|City|N]\n§ North\nBolt|Erie|1\nNut|Reno|2\n§ South\nPin|Ames|4\n= Subtotal||3\n= Subtotal||4\n= Grand total||7"},
 	{"total that disagrees", "a.csv", "Name,N\nBolt,1\nNut,2\nTotal,9\n", "[Name|N]\nBolt|1\nNut|2\n= Total|9\n? a total of 9 disagrees with its rows, which add up to 3 (row 4)"},
 	{"total without a label, and an average", "a.csv", "Name,N,Rate\nBolt,1,2.5\nNut,2,3.5\n,3,3.1\n", "[Name|N|Rate]\nBolt|1|2.5\nNut|2|3.5\n= |3|3.1"},
+	{"total first", "a.csv", "Land,N\nTotal,3\nChad,1\nMali,2\n", "[Land|N]\nChad|1\nMali|2\n= Total|3"},
 	{"company named Total", "a.csv", "Name,City,N\nBolt,Erie,10\nNut,Ames,4\nTotal Wine,Reno,70\n", "[Name|City|N]\nBolt|Erie|10\nNut|Ames|4\nTotal Wine|Reno|70"},
 	{"two tables", "a.csv", "Name,N\nBolt,1\nNut,2\n\nBy city\nCity,Plants,Jobs\nErie,3,4\n", "[Name|N]\nBolt|1\nNut|2\n# By city\n[City|Plants|Jobs]\nErie|3|4"},
+	{"numbered columns", "a.csv", "Name,City,N\n(1),(2),(3)\nBolt,Erie,1\nNut,Reno,2\n", "[Name|City|N]\nBolt|Erie|1\nNut|Reno|2"},
 	{"one list in two columns", "a.csv", "Name,N,,Name,N\nBolt,1,,Pin,3\nNut,2,,,\n", "[Name|N]\nBolt|1\nNut|2\nPin|3"},
 	{"comma without quotes", "a.csv", "Name,N\nBolt,1\nNut, Inc,2\nPin,3\n",
 		"[Name|N|]\nBolt|1|\nNut|Inc|2\nPin|3|\n? row 3 has 3 cells under a header of 2, so a separator in it may lack its quotes"},
@@ -111,9 +113,7 @@ func FuzzText(f *testing.F) {
 		if formatOf([]byte(body)) != unknown {
 			t.Skip()
 		}
-		if doc, err := new(Parser).Parse(t.Context(), file(name, "", []byte(body))); err == nil {
-			sketch(doc)
-		}
+		survive(t, file(name, "", []byte(body)))
 	})
 }
 

@@ -263,7 +263,7 @@ func (w *writer) join(next *table, page int) bool {
 
 func (w *writer) flush() {
 	if w.open != nil {
-		w.out.Grid(outline.Grid{Rows: w.open.rows, Whole: true, Doubt: w.open.doubt})
+		w.out.Grid(outline.Grid{Rows: w.open.rows, Doubt: w.open.doubt})
 	}
 	for _, t := range w.waiting {
 		if t.level > 0 {

@@ -266,6 +266,8 @@ func stacksRecords(cells []framedCell, width int) bool {
 		tall := count(row, func(c framedCell) bool { return len(c.lines) >= max(2, least) })
 		switch {
 		case columns < 2:
+		case least >= 3 && tall == columns:
+			stacked += 2 * least
 		case least >= 3, least == 2 && (tall == columns || len(cells) <= 2*width), deep >= 2 && 2*deep > values:
 			stacked += max(least, 2)
 		case values == 0 && len(cells) <= 3*width && count(row, func(c framedCell) bool { return len(c.lines) >= 5 }) == columns:

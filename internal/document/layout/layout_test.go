@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -132,6 +133,11 @@ _______________________
         _______________
 |       | Nut  |    4 |
 _______________________`, "Kind|Name|Jobs\nSteel|Bolt|12\nSteel|Nut|4", ""},
+	{"words alone, with gaps", `
+Country   Signed   Ratified
+Austria   Yes      No
+Belgium   Yes
+Denmark   No       No`, "Country|Signed|Ratified\nAustria|Yes|No\nBelgium|Yes|\nDenmark|No|No", ""},
 	{"a numbered list", `
 1.   Call the office before noon
 2.   Bring the letter with you
@@ -162,4 +168,35 @@ func FuzzLayout(f *testing.F) {
 		next.Number++
 		firstTable(t, draw(first), next)
 	})
+}
+
+// Layout is all rules of thumb, so it is given text and lines in no order at all, and must not fail.
+func TestScatteredPages(t *testing.T) {
+	words := []string{"12", "3.5", "1/2/21", "Total", "Bolt", "and", "$", "%", "Table", "Note:", "2020", "-", "•"}
+	for seed := range uint64(1000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		pick := func(steps int, step float64) float64 { return step * float64(random.IntN(steps)) }
+		var sheets []*Sheet
+		for number := range 2 {
+			p := &Page{Number: number + 1, Height: 1000}
+			for range random.IntN(60) {
+				x := pick(5, 50) + pick(3, 9)*pick(2, 1)
+				g := Glyph{Text: words[random.IntN(len(words))], Left: x, Right: x + 10 + pick(4, 12), Base: 300 + pick(12, 12) + pick(2, 6)*pick(2, 1), Size: 10}
+				g.After, g.Bold = Skipped, random.IntN(6) == 0
+				p.Glyphs = append(p.Glyphs, g)
+			}
+			for range random.IntN(10) {
+				x, y := pick(6, 50)-5, 291+pick(13, 12)
+				p.Rules = append(p.Rules, Box{x, 291 + pick(2, 24), x, y + 48}, Box{pick(2, 50) - 5, y, x + 100, y})
+			}
+			sheets = append(sheets, Read(p))
+		}
+		var out outline.Outline
+		if err := Write(t.Context(), sheets, &out); err != nil {
+			t.Fatal(err)
+		}
+		if got := tree.Text(out.Doc().Root); got == "" && len(sheets[0].lines) > 0 {
+			t.Errorf("seed %d: the text is gone", seed)
+		}
+	}
 }

@@ -70,9 +70,12 @@ func (r rule) overlap(from, to float64) float64 { return min(r.to, to) - max(r.f
 
 func splitRules(boxes []Box) (across, down []rule) {
 	for _, b := range boxes {
-		if b.Right-b.Left >= b.Bottom-b.Top {
+		// A dot may be part of a dotted line that runs either way.
+		width, height := b.Right-b.Left, b.Bottom-b.Top
+		if width >= height || height < snap {
 			across = append(across, rule{(b.Top + b.Bottom) / 2, b.Left, b.Right})
-		} else {
+		}
+		if height > width || width < snap {
 			down = append(down, rule{(b.Left + b.Right) / 2, b.Top, b.Bottom})
 		}
 	}

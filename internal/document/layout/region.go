@@ -3,6 +3,7 @@ package layout
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/reweave/reweave/internal/document/outline"
 )
@@ -193,30 +194,45 @@ func (g *grid) tailEnd(lines []line, end int) int {
 	return end
 }
 
-// isProse reports a list, a form's "label: value" lines, or justified text whose gaps happen to line up.
+// isProse reports a list, a form's "label: value" lines, running text beside something else, or text such as
+// formulas and code, whose gaps line up only here and there.
 func (g *grid) isProse() bool {
-	if len(g.columns) < 2 {
-		return true
-	}
-	var split, labelled, listed, lined, running int
+	var split, labelled, listed, running, ragged int
 	for i, l := range g.lines {
 		if !l.split() {
 			continue
 		}
 		first := l.phrases[0].text()
-		if split++; first[len(first)-1] == ':' {
+		if split++; strings.HasSuffix(first, ":") {
 			labelled++
 		}
 		if len(l.phrases) == 2 && len(l.phrases[1].words) > 3 && len(first) <= 5 {
 			listed++
 		}
-		if i == 0 || slices.ContainsFunc(g.lines[max(0, i-8):i], func(above gridLine) bool { return aligned(l.line, above.line) >= 2 }) || holdsValue(l.phrases[len(l.phrases)-1:]) {
-			lined++
-		}
-		if 2*count(l.phrases, func(p phrase) bool { return len(p.words) > 4 && startsLower(p) }) >= len(l.phrases) {
+		if len(l.phrases[0].words) > 3 && 2*count(l.phrases, func(p phrase) bool { return len(p.words) > 4 && startsLower(p) }) >= len(l.phrases) {
 			running++
 		}
+		if g.isRagged(i) {
+			ragged++
+		}
 	}
-	return !g.hasValues() && 3*running > split && count(g.lines, func(l gridLine) bool { return len(l.phrases[0].words) > 3 }) > len(g.lines)/2 ||
-		2*labelled > split || !g.headed && 2*listed > split || 2*lined <= split
+	return len(g.columns) < 2 || 2*labelled > split || (!g.headed || outline.ShapeOf(g.lines[0].phrases[0].text()) == outline.Blank) && 2*listed > split || !g.hasValues() && 3*running > split || 5*ragged > 2*split
+}
+
+// isRagged reports a line that keeps poorly to the columns: many of its texts line up with nothing near them.
+// Figures need not, since they may be aligned on their decimal marks.
+func (g *grid) isRagged(index int) bool {
+	l := g.lines[index]
+	near := slices.Concat(g.lines[max(0, index-8):index], g.lines[index+1:min(len(g.lines), index+9)])
+	if l.straddles != nil || len(l.phrases) > l.filled()+1 {
+		return true
+	}
+	if count(near, gridLine.split) < 3 {
+		return false
+	}
+	loose := count(l.phrases, func(p phrase) bool {
+		own := line{phrases: []phrase{p}, size: l.size}
+		return outline.ShapeOf(p.text()) != outline.Figure && !slices.ContainsFunc(near, func(other gridLine) bool { return aligned(own, other.line) > 0 })
+	})
+	return 3*loose > len(l.phrases)
 }

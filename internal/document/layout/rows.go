@@ -229,7 +229,11 @@ func (f *rowFinder) bySpacing() {
 	}
 	tight = max(tight, Median(within))
 	isLoose := func(i int) bool { return i == 0 || f.pitch(i) > margin*tight }
-	padded := Median(loose) > margin*tight || f.crowding(isLoose) <= f.tolerance() && (len(loose) == 0 || !f.hasValues() && len(within) > 0 || f.crowding(isLoose) < 0.1)
+	spaced := false
+	for i := 1; i < len(f.lines); i++ {
+		spaced = spaced || isLoose(i)
+	}
+	padded := Median(loose) > margin*tight || spaced && f.crowding(isLoose) <= f.tolerance() && (len(loose) == 0 || !f.hasValues() && len(within) > 0 || f.crowding(isLoose) < 0.1)
 	for i := 1; i < len(f.lines); i++ {
 		switch both := f.keyed[i] && f.keyed[i-1]; {
 		case isLoose(i):
@@ -272,6 +276,17 @@ func opensLower(text string) bool {
 // byWrapping settles evenly spaced lines. Those without values go up in a table whose cells are aligned at the top,
 // and down in one aligned at the bottom.
 func (f *rowFinder) byWrapping(t *table) {
+	// Where nothing shows that any cell wraps, a line with gaps is a record with gaps.
+	if !slices.Contains(f.seams, joined) && !slices.ContainsFunc(f.lines, func(l gridLine) bool { return !l.has(0) || slices.ContainsFunc(l.phrases, startsLower) }) {
+		for i, l := range f.lines {
+			if l.split() && !f.keyed[i] && !f.hasValues() {
+				f.keyed[i] = true
+			}
+			if i > 0 && f.keyed[i] && f.keyed[i-1] {
+				f.decide(i, parted)
+			}
+		}
+	}
 	up, down := f.alignmentVotes()
 	for i := 1; i < len(f.lines); i++ {
 		if upper := f.lines[i-1]; f.seams[i] == undecided && (!f.wraps(upper, f.lines[i]) && f.standsAlone(i)) {

@@ -47,7 +47,7 @@ func wordsOf(glyphs []Glyph, down []rule) []word {
 			case raised && !ruled:
 				text, w.Right = append(text, superscript(g.Text)...), max(w.Right, g.Right)
 				continue
-			case level && !ruled && (g.After == NoGap && gap < 0.35*w.Size || g.After == Skipped && math.Abs(gap) < 0.08*w.Size) && math.Abs(rise) < 0.35*w.Size && !isLeader(glyphs, i):
+			case level && !ruled && (g.After == NoGap && gap < 0.35*w.Size || g.After == Skipped && -0.08*w.Size < gap && gap < 0.14*w.Size) && math.Abs(rise) < 0.35*w.Size && !isLeader(glyphs, i):
 				text, w.Right, w.Unsure = append(text, g.Text...), max(w.Right, g.Right), w.Unsure || g.Unsure
 				continue
 			}

@@ -52,8 +52,6 @@ type Grid struct {
 	// Sheet is the sheet's name, in a workbook.
 	Sheet string
 	Rows  []Row
-	// Whole says that the rows are known to be one table, as those inside one frame are.
-	Whole bool
 	// Doubt is why the rows may have been misread.
 	Doubt string
 }
@@ -111,10 +109,7 @@ func (o *Outline) Grid(g Grid) {
 // takeTable adds the first table in rows, and returns the rows after it.
 func (o *Outline) takeTable(rows []Row, g *Grid) []Row {
 	start, end := FindHeader(rows)
-	stop := len(rows)
-	if !g.Whole {
-		stop = end + tableLength(rows[start:end], rows[end:])
-	}
+	stop := end + tableLength(rows[start:end], rows[end:])
 	t := &table{header: rows[start:end], rows: rows[end:stop], doubt: g.Doubt}
 	notes := t.classify()
 	t.dropEmptyColumns()

@@ -1,7 +1,9 @@
 package outline
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -20,7 +22,7 @@ type table struct {
 	doubt        string
 }
 
-// tableLength returns how many of the rows belong under the header: those before a gap that another header follows.
+// tableLength returns how many of the rows belong under the header: those before another header, which a gap or its type sets apart.
 func tableLength(header, rows []Row) int {
 	gap, records := -1, 0
 	var body Profile
@@ -37,7 +39,15 @@ func tableLength(header, rows []Row) int {
 			if startsTable(header, body, rows[i:]) {
 				return gap
 			}
-			fallthrough
+			gap, records = -1, records+1
+		case records > 1 && i+1 < len(rows) && row.bold() && !rows[i+1].bold() && !repeats(header, row):
+			if labels, values := ProfileOf(rows[max(0, i-20):i]).Against(row); labels > 1 && values == 0 && startsTable(header, nil, rows[i:]) {
+				if rows[i-1].Filled() == 1 {
+					return i - 1 // its title
+				}
+				return i
+			}
+			records++
 		default:
 			gap, records = -1, records+1
 		}
@@ -84,7 +94,7 @@ func (t *table) classify() (notes []Row) {
 	for i := range end {
 		row := t.rows[i]
 		filled := row.Filled()
-		if filled == 0 || repeats(t.header, &row) {
+		if filled == 0 || repeats(t.header, &row) || len(t.header) > 0 && numbersColumns(&row, body) {
 			continue
 		}
 		if first := row.first(); filled == 1 && columns > 1 {
@@ -102,7 +112,44 @@ func (t *table) classify() (notes []Row) {
 	}
 	t.rows = kept
 	t.findTotals(body)
+	t.doubtSpills(body)
 	return notes
+}
+
+// numbersColumns reports the row of (1), (2), (3) that official tables put under their header.
+func numbersColumns(row *Row, body Profile) bool {
+	next, overWords := 1, false
+	for c, cell := range row.Cells {
+		if cell.Text == "" || cell.Hanging {
+			continue
+		}
+		if strings.Trim(cell.Text, "()[].-") != strconv.Itoa(next) {
+			return false
+		}
+		next, overWords = next+1, overWords || body.At(c) == Words
+	}
+	return next > 3 && overWords
+}
+
+// doubtSpills doubts a printed table with a row that has neither a first cell nor any value: it is likely the rest of another.
+func (t *table) doubtSpills(body Profile) {
+	if !slices.ContainsFunc(body, Shape.IsValue) {
+		return
+	}
+	for i := range t.rows {
+		row := &t.rows[i]
+		if row.Page == 0 || row.kind != recordRow || row.Cell(0).Text != "" && !row.Cell(0).Hanging {
+			continue
+		}
+		valued := false
+		for c, cell := range row.Cells {
+			valued = valued || body.At(c).IsValue() && cell.Text != ""
+		}
+		if !valued {
+			t.doubt = joinDoubts(t.doubt, fmt.Sprintf("%.40q may be the rest of another row%s", row.Text(), placeOf(row)))
+			return
+		}
+	}
 }
 
 func onlyHanging(row *Row) bool {

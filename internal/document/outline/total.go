@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -81,10 +82,16 @@ func (t *table) findTotals(body Profile) {
 	labelled := t.usuallyFilled(body)
 	for i := range t.rows {
 		row := &t.rows[i]
-		if row.kind != recordRow || i == 0 {
+		if row.kind != recordRow {
 			continue
 		}
 		mentioned, alone, words, values := readLabel(row, body)
+		if i == 0 { // statistics often put the total first
+			if alone && words == 1 && values > 0 && len(t.rows) > 2 && !slices.ContainsFunc(t.rows[1:], func(r Row) bool { return MentionsTotal(r.Cell(row.first()).Text) }) {
+				row.kind, books, suspects = totalRow, newLedger(t.rows, body), []suspect{{row: row}}
+			}
+			continue
+		}
 		sparse := words < labelled
 		last := i >= len(t.rows)-2
 		if values == 0 && !alone || !mentioned && (words > 0 || labelled == 0) && i < len(t.rows)-1 {
@@ -112,8 +119,8 @@ func (t *table) findTotals(body Profile) {
 	// A grand total may be printed before its last records, as on every page.
 	for _, s := range suspects {
 		books.countUpTo(t.rows, len(t.rows))
-		if agreeing, mismatch := books.check(s.row); agreeing == 0 || mismatch != "" {
-			t.doubt = joinDoubts(t.doubt, s.mismatch+placeOf(s.row))
+		if agreeing, mismatch := books.check(s.row); agreeing == 0 && s.mismatch != "" || mismatch != "" {
+			t.doubt = joinDoubts(t.doubt, cmp.Or(s.mismatch, mismatch)+placeOf(s.row))
 			return
 		}
 	}

@@ -122,8 +122,13 @@ func (f *file) open(body []byte, maxPages int) error {
 }
 
 // onPage loads a page, counted from 0, for the time that use takes.
-func (f *file) onPage(index int, use func(page uint64) error) error {
-	var err error
+func (f *file) onPage(index int, use func(page uint64) error) (err error) {
+	// Pages are read on goroutines of their own, where a panic would end the program.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("page %d: a fault in reweave kept it from being read: %v", index+1, fault)
+		}
+	}()
 	loaded := f.handle("FPDF_LoadPage", f.document, uint64(index))
 	if loaded != 0 {
 		err = use(loaded)
