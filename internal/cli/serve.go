@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"net/http"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -19,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reweave/reweave"
+	"github.com/reweave/reweave/internal/dashboard"
 	"github.com/reweave/reweave/internal/rest"
 )
 
@@ -120,7 +120,7 @@ func (a *app) serve(cmd *cobra.Command, engine *reweave.Engine, f *serveFlags) e
 		return err
 	}
 	defer closeLog()
-	options.Log, options.Dashboard = log, http.NotFoundHandler()
+	options.Log, options.Dashboard = log, dashboard.New(engine)
 	server, err := rest.New(cmd.Context(), engine, options)
 	if err != nil {
 		return err
