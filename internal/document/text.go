@@ -28,7 +28,7 @@ func parseText(ctx context.Context, source *page.Page) (*tree.Doc, error) {
 	// Old Macs end lines with a bare CR, and DOS ends a file with Ctrl-Z.
 	text := strings.ReplaceAll(strings.ReplaceAll(strings.TrimRight(string(decoded), "\x1a\x00"), "\r\n", "\n"), "\r", "\n")
 	claimed := claimedFormat(source)
-	if claimed == markdown && !(formatOf(decoded) == markup && hasPageTags(text)) {
+	if claimed == markdown && (formatOf(decoded) != markup || !hasPageTags(text)) {
 		return parseMarkdown(text)
 	}
 	if formatOf(decoded) == markup || tree.IsJSON(decoded) || claimed != delimited && hasPageTags(text) {

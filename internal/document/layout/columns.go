@@ -183,6 +183,11 @@ func (g *grid) wordAtBorder(p phrase, column int) int {
 // adopt settles the columns in the light of the header, and sorts the body into them.
 func (g *grid) adopt(header, body []line) {
 	g.headed = len(header) > 0
+	if count(body, line.split) <= 3 && g.fitsEarlier(body) { // too few lines to tell the columns by
+		g.columns = slices.Clone(g.earlier)
+		g.fill(body)
+		return
+	}
 	g.fill(body)
 	if g.headed {
 		labels := slices.MaxFunc(header, func(a, b line) int { return cmp.Compare(len(a.phrases), len(b.phrases)) })
@@ -209,6 +214,13 @@ func (g *grid) adopt(header, body []line) {
 			g.columns[c] = span{min(g.columns[c].left, p.left), max(g.columns[c].right, p.right)}
 		}
 	}
+}
+
+func (g *grid) fitsEarlier(body []line) bool {
+	return len(g.earlier) >= len(g.columns) && 3*len(g.columns) >= 2*len(g.earlier) && !slices.ContainsFunc(body, func(l line) bool {
+		crowded := slices.ContainsFunc(g.earlier, func(s span) bool { return count(l.phrases, s.touches) > 1 })
+		return crowded || slices.ContainsFunc(l.phrases, func(p phrase) bool { return count(g.earlier, func(s span) bool { return s.touches(p) }) != 1 })
+	})
 }
 
 func (g *grid) labelled(header []line, column int) bool {

@@ -127,6 +127,12 @@ type framedCell struct {
 	lines []line
 }
 
+// padded reports lines that stand too far apart to be one wrapped text.
+func (c framedCell) padded() bool {
+	n := len(c.lines) - 1
+	return n > 0 && (c.lines[n].base-c.lines[0].base)/float64(n) > 1.8*c.lines[0].size
+}
+
 // cells fills the frame's grid, row by row. Cells with no rule between them are one, whose text is in the first.
 func (f *frame) cells(runs []phrase) (cells []framedCell, merged partition) {
 	width, height := len(f.xs)-1, len(f.ys)-1
@@ -270,7 +276,7 @@ func stacksRecords(cells []framedCell, width int) bool {
 			stacked += 2 * least
 		case least >= 3, least == 2 && (tall == columns || len(cells) <= 2*width), deep >= 2 && 2*deep > values:
 			stacked += max(least, 2)
-		case values == 0 && len(cells) <= 3*width && count(row, func(c framedCell) bool { return len(c.lines) >= 5 }) == columns:
+		case values == 0 && len(cells) <= 3*width && (count(row, func(c framedCell) bool { return len(c.lines) >= 5 }) == columns || count(row, framedCell.padded) > 1):
 			stacked += 5
 		default:
 			single++

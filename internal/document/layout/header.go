@@ -84,22 +84,10 @@ func (g *grid) nextHeader(body int) int {
 // headerRange returns the header's lines, given the first sure line of the body. Lines between the two, such as
 // a section's heading or the top of a wrapped cell, go to the body.
 func (g *grid) headerRange(lines []line, body int) (start, end int) {
-	main := -1
-	for i := body - 1; i >= max(0, body-maxHeaderLines) && main < 0; i-- {
-		l := g.place(lines[i])
-		if lines[i+1].base-l.base > 5*l.size || outline.IsCaption(l.text()) && len(l.phrases) < 3 {
-			break
-		}
-		row := l.row()
-		labels, _ := g.shapes.Against(&row)
-		edge := g.separated(l.line, lines[i+1])
-		if l.split() && (labels > 0 || edge || l.bold() || 3*l.filled() > 2*len(g.columns)) || labels > 0 && edge && !l.has(0) && !bridges(l.line, g.columns) {
-			main = i
-		}
-	}
+	main := g.mainHeaderLine(lines, body)
 	if main < 0 {
 		// A page may open with the top of its first record, or the rest of the last page's last.
-		for body > 0 && len(g.earlier) > 0 && lines[body].base-lines[body-1].base < 2.4*lines[body].size && !bridges(lines[body-1], g.columns) &&
+		for body > 0 && len(g.earlier)+len(g.walls) > 0 && lines[body].base-lines[body-1].base < 2.4*lines[body].size && !bridges(lines[body-1], g.columns) &&
 			!lines[body-1].bold() && lines[body-1].size == lines[body].size {
 			body--
 		}
@@ -112,6 +100,28 @@ func (g *grid) headerRange(lines []line, body int) (start, end int) {
 		start--
 	}
 	return start, end
+}
+
+// mainHeaderLine returns the nearest line above the body that is surely the header's, else the nearest that may be, else -1.
+// A first record that lacks its values may be the header, but is not surely so.
+func (g *grid) mainHeaderLine(lines []line, body int) int {
+	possible := -1
+	for i := body - 1; i >= max(0, body-maxHeaderLines); i-- {
+		l := g.place(lines[i])
+		if lines[i+1].base-l.base > 5*l.size || outline.IsCaption(l.text()) && len(l.phrases) < 3 || possible >= 0 && bridges(l.line, g.columns) {
+			break
+		}
+		row := l.row()
+		labels, _ := g.shapes.Against(&row)
+		edge := g.separated(l.line, lines[i+1])
+		switch wide := 3*l.filled() > 2*len(g.columns); {
+		case l.split() && (labels > 0 || l.bold()) && (possible < 0 || wide), possible < 0 && labels > 0 && edge && !l.has(0) && !bridges(l.line, g.columns):
+			return i
+		case l.split() && (edge || wide) && possible < 0:
+			possible = i
+		}
+	}
+	return possible
 }
 
 // endsHeader reports whether a line under the header's main one is the rest of a label.

@@ -138,6 +138,11 @@ Country   Signed   Ratified
 Austria   Yes      No
 Belgium   Yes
 Denmark   No       No`, "Country|Signed|Ratified\nAustria|Yes|No\nBelgium|Yes|\nDenmark|No|No", ""},
+	{"a first record without its value", `
+Company   City   Kind      Jobs
+Bolt      Erie   Closure
+Crane     Reno   Layoff       4
+Elm       Ames   Layoff      30`, "Company|City|Kind|Jobs\nBolt|Erie|Closure|\nCrane|Reno|Layoff|4\nElm|Ames|Layoff|30", ""},
 	{"a numbered list", `
 1.   Call the office before noon
 2.   Bring the letter with you

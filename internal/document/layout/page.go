@@ -3,7 +3,7 @@
 //
 // A page is read in four steps. Glyphs become words (word.go). Rules that close into cells give framed tables
 // (frame.go). The other words form lines, among which aligned gaps give open tables (region.go, columns.go,
-// header.go, rows.go), and what is left is prose (prose.go). Last, tables are joined across pages (document.go).
+// header.go, rows.go, wrap.go), and what is left is prose (prose.go). Last, tables are joined across pages (document.go).
 package layout
 
 import (

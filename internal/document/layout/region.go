@@ -99,7 +99,7 @@ func bridges(l line, columns []span) bool {
 	})
 }
 
-// grow returns the run of lines around a seed that keep to its columns. It starts and ends with a line of several phrases.
+// grow returns the run of lines around a seed that keep to its columns. Its first and last lines have text in several.
 func grow(lines []line, seed int) (start, end int) {
 	const (
 		farGap     = 4.5 // ems between baselines
@@ -117,6 +117,8 @@ func grow(lines []line, seed int) (start, end int) {
 			}
 			fitting := count(l.phrases, func(p phrase) bool { return count(columns, func(s span) bool { return s.touches(p) }) == 1 })
 			switch crossing := bridges(l, columns); {
+			case !l.split() && !crossing && gap < overlapping*l.size && aligned(l, lines[seed]) > 0: // beside the line before it
+				last, lone = i, 0
 			case !l.split() && !crossing:
 				lone++
 			case crossing && (fitting < 2 || 2*fitting < len(columns)), (strays > 0 || gap > 1.9*l.size) && l.split() && 3*max(aligned(l, lines[last]), aligned(l, lines[seed])) < 2*len(l.phrases) && (strays > 0 || crossing || fitting < len(l.phrases)):
@@ -174,7 +176,8 @@ func (m *marks) openTable(lines []line, start, end int, walls []float64) (t *tab
 		t.doubtUnsure(l.phrases)
 	}
 	if to < len(lines) && lines[to].base-lines[to-1].base < 3*lines[to].size {
-		if l := g.place(lines[to]); g.readsAsRecord(l) && 3*l.filled() > 2*len(g.columns) {
+		if l := g.place(lines[to]); g.readsAsRecord(l) && 3*l.filled() > 2*len(g.columns) ||
+			!l.has(0) && l.size == lines[to-1].size && !bridges(l.line, g.columns) && slices.ContainsFunc(lines[max(from, to-4):to], func(above line) bool { return aligned(l.line, above) > 0 }) && !outline.IsNote(l.text()) {
 			t.doubtf("%.40q may be one more row", l.text())
 		}
 	}
