@@ -81,6 +81,16 @@ func (s *Store) RecordsWithKeys(ctx context.Context, target string, keys []strin
 	return collectIn(ctx, s.db, recordColumns, selectRecords+`AND r.match_key IN `, target, keys)
 }
 
+// TakenIDs returns those of the ids that a target's records have.
+func (s *Store) TakenIDs(ctx context.Context, target string, ids []string) (map[string]bool, error) {
+	found, err := collectIn(ctx, s.db, itself[string], `SELECT id FROM records WHERE target_id = $1 AND id IN `, target, ids)
+	taken := make(map[string]bool, len(found))
+	for _, id := range found {
+		taken[*id] = true
+	}
+	return taken, err
+}
+
 // SaveRecords adds records, or replaces those with the same position.
 func (t *Tx) SaveRecords(ctx context.Context, target string, records []*Record) error {
 	return insertAll(ctx, t,

@@ -3,7 +3,6 @@ package watch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -44,7 +43,7 @@ func (h *harvest) compare(ctx context.Context, s *state) (*diff, error) {
 		}
 		rekey = s.KeyedBy != nil && !m.key.equals(s.KeyedBy)
 		s.Reshaped += rank(s.Fields != nil && !slices.Equal(namesOf(s.Fields), namesOf(h.fields)))
-		s.Fields, s.Table, s.KeyedBy, s.Rekeyed = h.fields, h.target.Table, m.key, s.Rekeyed+rank(rekey)
+		s.Fields, s.Table, s.KeyedBy = h.fields, h.target.Table, m.key
 	}
 	stored, err := h.Store.Records(ctx, h.target.ID, store.RecordFilter{OnPage: h.target.appends() && !rekey, WithRemoved: rekey})
 	if err != nil {
@@ -63,6 +62,9 @@ func (h *harvest) compare(ctx context.Context, s *state) (*diff, error) {
 	if err := m.match(ctx, stored, rekey || s.Changes == 0); err != nil {
 		return nil, err
 	}
+	if err := m.name(ctx, s.Changes == 0); err != nil {
+		return nil, err
+	}
 	m.addRows(d, s)
 	m.dropRest(d, s)
 	return d, nil
@@ -70,10 +72,10 @@ func (h *harvest) compare(ctx context.Context, s *state) (*diff, error) {
 
 // pageOf names a page for a key. A link that is followed leads to another address each time, for the same record.
 func (m *matcher) pageOf(source, part string) string {
-	if len(m.target.Follow) > 0 && m.parts[part] != nil && m.parts[part].Digest == "" && !m.target.appends() && len(m.parts) <= len(m.target.URLs) {
+	if len(m.target.Follow) > 0 && len(part) == shortHash && m.target.Pages == 0 && !m.target.appends() {
 		return source
 	}
-	return part
+	return part[:min(len(part), shortHash)] // without a document's digest
 }
 
 // chooseKey takes the target's own key, or else the one that was inferred at first. While the stored records lack
@@ -153,7 +155,6 @@ func (m *matcher) announce(d *diff, s *state, kind record.ChangeKind, r *store.R
 
 // addRows saves the rows that are new, amended or elsewhere, in the order of the pages.
 func (m *matcher) addRows(d *diff, s *state) {
-	added := map[string]int{}
 	for _, r := range m.rows {
 		var kind record.ChangeKind
 		var saved *store.Record
@@ -162,19 +163,19 @@ func (m *matcher) addRows(d *diff, s *state) {
 		case r.was == nil && r.echo:
 			continue
 		case r.was == nil:
-			added[r.key]++
 			kind = record.Added
-			saved = &store.Record{Position: s.Changes + 1, ID: idOf(r.key, len(m.byKey[r.key])+added[r.key], s.Rekeyed), Key: r.key, FirstSeen: m.at}
+			saved = &store.Record{Position: s.Changes + 1, ID: r.id, FirstSeen: m.at}
 		case r.was.Removed:
 			kind, saved = record.Added, r.was.Record
 		case r.was.Data == r.data && r.was.Part == r.part.Key && r.was.Source == r.part.Source:
 			continue
 		default:
 			saved = r.was.Record
-			if differences, _ := m.differences(r, r.was); differences > 0 {
+			if m.differences(r, r.was) > 0 {
 				kind, before = record.Amended, saved.Data
 			}
 		}
+		saved.Key = r.key
 		saved.Data, saved.Source, saved.Part, saved.Trace, saved.LastSeen, saved.Removed = r.data, r.part.Source, r.part.Key, r.part.Trace, m.at, false
 		if d.save(saved, r.Record); kind != "" {
 			m.announce(d, s, kind, saved, before)
@@ -182,15 +183,28 @@ func (m *matcher) addRows(d *diff, s *state) {
 	}
 }
 
-// idOf makes the id of a key's nth record. Keys of different makes give different ids.
-func idOf(key string, n, rekeyed int) string {
-	if rekeyed > 0 {
-		key = short(fmt.Append(nil, key, rekeyed))
+// name gives each new row an id: its key, numbered if another record has had that. A record keeps its id when its key
+// changes, so only the store can tell which are taken.
+func (m *matcher) name(ctx context.Context, isFirst bool) error {
+	numbers := map[string]int{}
+	unnamed := slices.DeleteFunc(slices.Clone(m.rows), func(r *row) bool { return r.was != nil || r.echo })
+	for len(unnamed) > 0 {
+		for _, r := range unnamed {
+			numbers[r.key] = max(numbers[r.key], len(m.byKey[r.key])) + 1
+			if r.id = r.key; numbers[r.key] > 1 {
+				r.id += "-" + strconv.Itoa(numbers[r.key])
+			}
+		}
+		if isFirst {
+			return nil
+		}
+		taken, err := m.Store.TakenIDs(ctx, m.target.ID, mapped(unnamed, func(r *row) string { return r.id }))
+		if err != nil {
+			return err
+		}
+		unnamed = slices.DeleteFunc(unnamed, func(r *row) bool { return !taken[r.id] })
 	}
-	if n > 1 {
-		key += "-" + strconv.Itoa(n)
-	}
-	return key
+	return nil
 }
 
 // dropRest deals with the records that no row matched. One is removed only where every page that might show it

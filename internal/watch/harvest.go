@@ -51,7 +51,8 @@ type row struct {
 	part *store.Part
 	// echo marks a row that ended the page before too, as when a listing moves on between two fetches.
 	echo bool
-	key  string
+	// id is set for a row that is a new record.
+	key, id string
 	// was is the stored record that it turns out to be.
 	was *known
 }
@@ -139,24 +140,19 @@ func (h *harvest) add(ctx context.Context, origin string, p source.Page) error {
 	}
 	h.run.Pages++
 	part := &store.Part{Key: short(fmt.Append(nil, origin, address, h.repeats[origin+address])), Source: origin, Digest: p.Digest, SeenAt: h.at}
+	if p.Digest != "" { // a document may move, and another take its address
+		part.Key += short([]byte(p.Digest))
+	}
 	if p.Unchanged {
-		same := h.before[part.Key]
-		if same == nil || same.Digest != p.Digest {
-			same = h.digests[p.Digest] // it has moved
-		}
+		same := cmp.Or(h.before[part.Key], h.digests[p.Digest])
 		if same == nil {
 			h.lose(origin, loop.Failed(result.URL, "the page is unchanged, but its records are not stored"))
 			return nil
 		}
 		kept := *same
 		kept.Source, kept.SeenAt = origin, h.at
-		if h.parts[kept.Key] == nil {
-			h.parts[kept.Key], h.unread[kept.Key] = &kept, true
-		}
+		h.parts[kept.Key], h.unread[kept.Key] = &kept, true
 		return nil
-	}
-	for h.parts[part.Key] != nil { // a document that has moved still has its old address's key
-		part.Key = short([]byte(part.Key))
 	}
 	h.remark(result)
 	if result.Recipe != nil {

@@ -74,7 +74,7 @@ func declaredKey(fields []schema.Field) *key {
 }
 
 // inferKey picks what tells a listing's rows apart and is least likely to be amended: a field that is named as an
-// identifier; else a link; else the first texts and dates that are unique together.
+// identifier; else a link; else the first texts and dates that together are nearly unique.
 func inferKey(fields []schema.Field, rows []*row) *key {
 	distinct := distinctRows(rows)
 	count := func(names ...string) int {
@@ -111,11 +111,15 @@ func inferKey(fields []schema.Field, rows []*row) *key {
 	}
 	k, told := &key{Weak: true}, 0
 	first := min(1, len(texts))
-	for _, name := range slices.Concat(texts[:first], identifiers, dates, texts[first:], links, others) {
+	stable := slices.Concat(texts[:first], identifiers, dates, texts[first:], links)
+	if len(stable) == 0 { // numbers are what gets amended, so they serve only where there is nothing else
+		stable = others
+	}
+	for _, name := range stable {
 		if now := count(append(slices.Clone(k.Fields), name)...); now > told {
 			k.Fields, told = append(k.Fields, name), now
 		}
-		if told == len(distinct) {
+		if 4*told >= 3*len(distinct) { // the few that share a key are told apart by their other values
 			break
 		}
 	}

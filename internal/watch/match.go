@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/record"
+	"github.com/reweave/reweave/schema"
 )
 
 // known is a stored record.
@@ -35,6 +38,8 @@ type matcher struct {
 	// gone, for the keys of the rows that matched no current record outright.
 	current []*known
 	byKey   map[string][]*known
+	// isWholesale says that most rows of a snapshot are not as they were.
+	isWholesale bool
 }
 
 // mostRivals bounds how many records of one key a row is compared with.
@@ -74,7 +79,10 @@ func (m *matcher) match(ctx context.Context, stored []*store.Record, isComplete 
 			}
 		}
 	}
-	m.matchRest(open)
+	m.isWholesale = 2*len(open) > len(m.rows) && !m.target.appends()
+	if m.matchRest(open); m.key.Weak {
+		m.matchRespelt(open)
+	}
 	return nil
 }
 
@@ -107,7 +115,7 @@ func (m *matcher) matchRest(open []*row) {
 		from := max(0, min(started[r.key]-mostRivals/2, len(all)-mostRivals))
 		started[r.key]++
 		for _, k := range all[from:min(from+mostRivals, len(all))] {
-			if differences, compared := m.differences(r, k); differences == 0 || m.mayAmend(r, k, differences, compared) {
+			if differences := m.differences(r, k); differences == 0 || m.mayAmend(r, k, differences) {
 				pairs = append(pairs, pair{r, k, differences, 2*rank(!m.isCurrent(k)) + rank(k.Source != r.part.Source)})
 			}
 		}
@@ -126,23 +134,81 @@ func (m *matcher) matchRest(open []*row) {
 	}
 }
 
+// matchRespelt finds the records whose name, by which they were known, has been corrected: it is much as it was,
+// and the other values, three or more, are the same and no other row's.
+func (m *matcher) matchRespelt(open []*row) {
+	const fewestOthers = 3
+	rest := key{Fields: slices.DeleteFunc(namesOf(m.fields), func(name string) bool { return slices.Contains(m.key.Fields, name) || isWhereabouts(name) })}
+	if len(rest.Fields) < fewestOthers {
+		return
+	}
+	left := map[string][]*known{}
+	for _, k := range m.current {
+		if !k.matched && m.vouchesFor(k.Source) {
+			same := k.Source + rest.of(k.decoded(), "")
+			left[same] = append(left[same], k)
+		}
+	}
+	if len(left) == 0 {
+		return
+	}
+	sharing := map[string]int{}
+	for _, r := range m.rows {
+		sharing[r.part.Source+rest.of(r.Record, "")]++
+	}
+	for _, r := range open {
+		same := r.part.Source + rest.of(r.Record, "")
+		if r.was != nil || len(left[same]) != 1 || sharing[same] != 1 {
+			continue
+		}
+		k := left[same][0]
+		if !slices.ContainsFunc(m.key.Fields, func(name string) bool { return !isRespelling(k.decoded().Get(name), r.Get(name)) }) {
+			r.was, k.matched = k, true
+		}
+	}
+}
+
+// isRespelling reports whether two texts are equal but for one stretch, of at most a third of the shorter, that has no digit.
+func isRespelling(was, is any) bool {
+	a, b := []rune(folded(textOf(was))), []rune(folded(textOf(is)))
+	shorter := min(len(a), len(b))
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return shorter > 0 && 3*min(len(a), len(b)) <= shorter && !slices.ContainsFunc(slices.Concat(a, b), unicode.IsDigit)
+}
+
 // mayAmend reports whether a row with other values can still be the record.
-func (m *matcher) mayAmend(r *row, k *known, differences, compared int) bool {
+func (m *matcher) mayAmend(r *row, k *known, differences int) bool {
 	switch {
 	case k.Removed:
 		return true // it is added again, under the id that it had
-	case m.parts[k.Part] == nil && !m.vouchesFor(k.Source) && (m.key.Weak || k.Source != r.part.Source):
+	case m.parts[k.Part] == nil && !m.vouchesFor(k.Source) && (m.key.Weak && !sharesAddress(k, r) || k.Source != r.part.Source):
 		return false // it may well stand as it was, on a page that was lost
-	case !m.key.Weak || !m.target.appends():
+	case !m.key.Weak:
 		return true
+	case !m.isCurrent(k):
+		return false // the same name has filed again
 	}
-	// The same name may file again, also on the day that its last entry scrolls off.
-	return k.Part != "" && (differences == 1 || 2*differences <= compared-len(m.key.Fields))
+	// It may do so on the very day that its last entry leaves. That is told by a new date with other values, unless
+	// that is what most rows have, as in a table of prices.
+	isRedated := slices.ContainsFunc(m.fields, func(f schema.Field) bool {
+		return f.Type == schema.Date && textOf(r.Get(f.Name)) != textOf(k.decoded().Get(f.Name))
+	})
+	return differences == 1 || !isRedated || m.isWholesale
+}
+
+// sharesAddress reports whether a row is from the address that a record was read at.
+func sharesAddress(k *known, r *row) bool {
+	return strings.HasPrefix(k.Part, r.part.Key[:shortHash])
 }
 
 // differences counts the fields in which a row and a record differ, of those that can be compared. Where another
 // recipe read the record, letter case and spacing do not count.
-func (m *matcher) differences(r *row, k *known) (differences, compared int) {
+func (m *matcher) differences(r *row, k *known) (differences int) {
 	repaired := m.before[k.Part] == nil || m.before[k.Part].Recipe != r.part.Recipe
 	old := k.decoded()
 	for _, cell := range r.Record {
@@ -150,10 +216,9 @@ func (m *matcher) differences(r *row, k *known) (differences, compared int) {
 		if i < 0 || slices.Contains(m.retyped, cell.Name) || isWhereabouts(cell.Name) {
 			continue
 		}
-		compared++
 		if was, is := textOf(old[i].Value), textOf(cell.Value); was != is && (!repaired || folded(was) != folded(is)) {
 			differences++
 		}
 	}
-	return differences, compared
+	return differences
 }

@@ -55,11 +55,9 @@ type state struct {
 	Table  string         `json:"table,omitempty"`
 	// Reshaped counts how often the records have gained or lost fields.
 	Reshaped int `json:"reshaped,omitempty"`
-	// Inferred is the key that was chosen for a target that names none. KeyedBy is what the stored keys were made
-	// of, and Rekeyed counts how often that has changed.
+	// Inferred is the key that was chosen for a target that names none. KeyedBy is what the stored keys were made of.
 	Inferred *key `json:"inferred,omitempty"`
 	KeyedBy  *key `json:"keyed_by,omitempty"`
-	Rekeyed  int  `json:"rekeyed,omitempty"`
 	// Settled is a hash of the last poll that lost no page. An equal one has nothing to compare.
 	Settled string `json:"settled,omitempty"`
 	// Asked is a hash of the schema and options of the last poll.
@@ -184,7 +182,9 @@ func hashOf(value any) string {
 	return short(text)
 }
 
-func short(text []byte) string { return store.Hash(text)[:16] }
+const shortHash = 16
+
+func short(text []byte) string { return store.Hash(text)[:shortHash] }
 
 // Targets returns every target, by id.
 func (w *Watcher) Targets(ctx context.Context) ([]*Target, error) {
