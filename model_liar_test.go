@@ -33,7 +33,7 @@ func (l *liar) answer(call modeltest.Call) any {
 	case l.IntN(15) == 0:
 		return l.oneOf("", "{", `{"winner":"1"}`, `{"employer":"Invented Inc"}`, call.Text)
 	case call.Name == "verdict":
-		return model.Verdict{Winner: []int{1, 1, 1, 2, 0, 9, -1}[l.IntN(7)]}
+		return model.Verdict{Winner: []int{2, 2, 2, 1, 3, 0, -1}[l.IntN(7)]}
 	case call.Name == "record":
 		var quotes []model.FieldQuote
 		for _, field := range []string{"employer", "city", "affected", "invented"} {

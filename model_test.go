@@ -88,7 +88,7 @@ func picking(call modeltest.Call, pairs ...string) model.Proposals {
 
 func readsFinnish(call modeltest.Call) any {
 	if call.Name == "verdict" {
-		return model.Verdict{Winner: 1}
+		return model.Verdict{Winner: modeltest.FirstCandidate}
 	}
 	return picking(call, "employer", "Yritys", "city", "Kunta", "affected", "Irtisanotut")
 }
@@ -98,6 +98,12 @@ func TestAThousandPagesCostAtMostTwoCalls(t *testing.T) {
 	rejects := func(call modeltest.Call) any {
 		if call.Name == "verdict" {
 			return model.Verdict{Reasoning: "no"}
+		}
+		return readsFinnish(call)
+	}
+	agrees := func(call modeltest.Call) any {
+		if call.Name == "verdict" {
+			return model.Verdict{Winner: 1}
 		}
 		return readsFinnish(call)
 	}
@@ -113,6 +119,7 @@ func TestAThousandPagesCostAtMostTwoCalls(t *testing.T) {
 		{"the judge confirms every recipe", english, true, readsFinnish, 1, true},
 		{"the judge rejects a sure recipe", english, true, rejects, 1, false},
 		{"the judge rejects all", finnish, false, rejects, 2, false},
+		{"the judge agrees to anything", finnish, false, agrees, 2, false},
 		{"the model finds nothing", finnish, false, findsNothing, 2, false},
 		{"the model talks nonsense", finnish, false, func(modeltest.Call) any { return "Certainly!" }, 1, false},
 		{"the model is down", finnish, false, func(modeltest.Call) any { return modeltest.Status(401, "no") }, 1, false},
@@ -154,7 +161,7 @@ func TestAFailedRoundTellsWhyAndOffersNodes(t *testing.T) {
 		_, nodes, second := strings.Cut(call.Text, "Nodes:")
 		switch {
 		case call.Name == "verdict":
-			return model.Verdict{Winner: 1}
+			return model.Verdict{Winner: modeltest.FirstCandidate}
 		case !second:
 			return picking(call, "employer", "Yritys", "city", "Henkilöstö", "affected", "Kunta")
 		case !strings.Contains(nodes, "holds no int for affected"):
@@ -165,6 +172,18 @@ func TestAFailedRoundTellsWhyAndOffersNodes(t *testing.T) {
 	a.expect(a.read(0, layoffs(0, finnish)), record.Validated, 3)
 	if got := a.expect(a.read(1, layoffs(1, finnish)), record.Validated, 0).Records[0]; got.Get("affected") != int64(262) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestAModelMovesOnlyTheFieldsInDoubt(t *testing.T) {
+	for city, want := range map[string]record.Status{"Town": record.Validated, "Employer": record.NeedsReview} {
+		a := newAssisted(t, reweave.ModelOptions{}, func(call modeltest.Call) any {
+			if call.Name == "verdict" {
+				return model.Verdict{Winner: modeltest.FirstCandidate}
+			}
+			return picking(call, "employer", map[string]string{"Town": "Employer", "Employer": "Town"}[city], "city", city, "affected", "Irtisanotut")
+		}, layoffFields()...)
+		a.expect(a.read(0, layoffs(0, "Employer Town Henkilöstö Irtisanotut")), want, 2)
 	}
 }
 
@@ -187,7 +206,7 @@ func TestARegexCutsProse(t *testing.T) {
 	for count, want := range map[string]record.Status{`(\d+) ihm`: record.Validated, `(\d\d) ihm`: ""} {
 		a := newAssisted(t, reweave.ModelOptions{}, func(call modeltest.Call) any {
 			if call.Name == "verdict" {
-				return model.Verdict{Winner: 1}
+				return model.Verdict{Winner: modeltest.FirstCandidate}
 			}
 			_, call.Text, _ = strings.Cut(call.Text, "5 rows")
 			return picking(call, "employer", `ensi vuonna" ~ Yhtiö (.+?) irtisanoo`, "city", `ensi vuonna" ~ paikassa (\S+)`, "affected", `ensi vuonna" ~ `+count)
@@ -205,7 +224,7 @@ func TestARegexCutsProse(t *testing.T) {
 func TestAModelCannotFillABlankedColumnFromItsNeighbour(t *testing.T) {
 	a := newAssisted(t, reweave.ModelOptions{}, func(call modeltest.Call) any {
 		if call.Name == "verdict" {
-			return model.Verdict{Winner: 1}
+			return model.Verdict{Winner: modeltest.FirstCandidate}
 		}
 		return picking(call, "employer", "Employer", "city", "City", "affected", "Staff")
 	}, layoffFields()...)

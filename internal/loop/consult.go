@@ -10,6 +10,7 @@ import (
 
 	"github.com/reweave/reweave/internal/learn"
 	"github.com/reweave/reweave/internal/model"
+	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/internal/verify"
 	"github.com/reweave/reweave/record"
 )
@@ -148,7 +149,52 @@ func (c *consultation) verified(menu *learn.Menu, candidate model.Candidate) (*l
 	case slices.ContainsFunc(p.Doubts, func(d record.Doubt) bool { return isOfColumns(d) && d.Kind != verify.NeverLocated }):
 		return nil, errors.New(reasonOf(p.Doubts))
 	}
+	for _, name := range c.undoubted() {
+		if !sharesValues(c.own, p, name) {
+			return nil, fmt.Errorf("the page's own labels put %s elsewhere", name)
+		}
+	}
 	return p, nil
+}
+
+// undoubted returns the fields that are not the model's to move. A learner that doubts the table, or most of the
+// fields, may have the rest by chance.
+func (c *consultation) undoubted() (names []string) {
+	if c.own == nil || c.wasTurnedDown(c.own) {
+		return nil
+	}
+	for _, f := range c.own.Recipe.Fields {
+		if !slices.ContainsFunc(c.own.Doubts, func(d record.Doubt) bool { return isOfColumns(d) && (d.Field == "" || d.Field == f.Name) }) {
+			names = append(names, f.Name)
+		}
+	}
+	if 2*len(names) < len(c.own.Recipe.Fields) {
+		return nil
+	}
+	return names
+}
+
+// sharesValues reports whether most of one proposal's values for a field are the other's too.
+func sharesValues(own, other *learn.Proposal, name string) bool {
+	mine, theirs := own.Reading.Column(name), other.Reading.Column(name)
+	if mine == nil || theirs == nil {
+		return mine == theirs
+	}
+	known := map[string]bool{}
+	for _, cell := range theirs.Cells {
+		known[tree.Fold(fmt.Sprint(cell.Value))] = true
+	}
+	lead := 0
+	for _, cell := range mine.Cells {
+		switch {
+		case cell.Value == nil:
+		case known[tree.Fold(fmt.Sprint(cell.Value))]:
+			lead++
+		default:
+			lead--
+		}
+	}
+	return lead >= 0
 }
 
 // adopt takes the judge's choice among the candidates, if it makes one, in place of the learner's proposal.

@@ -42,6 +42,8 @@ const (
 func (s *Session) Judge(ctx context.Context, doc *tree.Doc, fields []schema.Field, candidates []Reading) (*Verdict, error) {
 	var out strings.Builder
 	out.WriteString(listFields(fields, nil))
+	decoys := decoyOf(candidates[0])
+	candidates = slices.Concat(decoys, candidates)
 	var values []string
 	for i, c := range candidates {
 		fmt.Fprintf(&out, "\nCandidate %d has %d records:\n%s", i+1, len(c.Records), listRecords(c.Records, judgedRecords))
@@ -56,13 +58,31 @@ func (s *Session) Judge(ctx context.Context, doc *tree.Doc, fields []schema.Fiel
 	if err != nil {
 		return nil, err
 	}
-	if verdict.Winner < 0 || verdict.Winner > len(candidates) {
-		err = fmt.Errorf("model %s: %w: there is no candidate %d", s.Name(Judge), ErrNonsense, verdict.Winner)
+	if verdict.Winner != 0 && (verdict.Winner <= len(decoys) || verdict.Winner > len(candidates)) {
+		err = fmt.Errorf("model %s: %w: the judge chose a decoy, or no candidate at all", s.Name(Judge), ErrNonsense)
 		s.Note(err.Error())
 		return nil, err
 	}
+	verdict.Winner = max(0, verdict.Winner-len(decoys))
 	verdict.Reasoning = tree.Shorten(tree.Collapse(verdict.Reasoning), 200)
 	return verdict, nil
+}
+
+// decoyOf returns a reading with each value in the next field, where that makes a difference. It is shown first, so
+// that a judge who agrees to anything gives itself away.
+func decoyOf(genuine Reading) []Reading {
+	var decoy Reading
+	for _, r := range genuine.Records {
+		moved := slices.Clone(r)
+		for i := range moved {
+			moved[i].Value = r[(i+1)%len(r)].Value
+		}
+		decoy.Records = append(decoy.Records, moved)
+	}
+	if listRecords(decoy.Records, judgedRecords) == listRecords(genuine.Records, judgedRecords) {
+		return nil
+	}
+	return []Reading{decoy}
 }
 
 // Doubts returns what the judge holds against the winner, or against all.

@@ -32,7 +32,7 @@ func open(t *testing.T, body string, answer func(modeltest.Call) any) (*Reader, 
 	t.Cleanup(func() { _ = s.Close() })
 	service := modeltest.New(t, func(call modeltest.Call) any {
 		if call.Name == "verdict" {
-			return model.Verdict{Winner: 1}
+			return model.Verdict{Winner: modeltest.FirstCandidate}
 		}
 		return answer(call)
 	})

@@ -13,6 +13,9 @@ import (
 	"testing"
 )
 
+// FirstCandidate is the winner that a judge names to agree, since a decoy comes before it.
+const FirstCandidate = 2
+
 // Call is one request, as the service got it.
 type Call struct {
 	// Name is that of the answer's schema or tool.
