@@ -134,12 +134,9 @@ func (t *trial) pageLocators(f int) []recipe.Locator {
 		for _, way := range c.ways {
 			if folded := tree.Fold(c.values[0]); len(folded) < 3 || !strings.Contains(tree.Fold(way.css), folded) {
 				way.strength = t.lastingOnOtherPages(w, c, way)
-				options = append(options, option{way, c, 0.4*(c.score()-c.sturdiness) + 4*way.strength + 0.6*is(c.visible())})
+				options = append(options, option{way, c, 0.25*(c.score()-c.sturdiness) + 4*way.strength + 0.8*is(c.visible()) + 0.5*is(c.prominence > 3)})
 			}
 		}
-	}
-	if len(options) == 0 {
-		return []recipe.Locator{chosen.ways[0].locator(chosen.steps)}
 	}
 	slices.SortStableFunc(options, func(a, b option) int { return descending(a.merit, b.merit) })
 	var locators []recipe.Locator
@@ -150,10 +147,30 @@ func (t *trial) pageLocators(f int) []recipe.Locator {
 			continue
 		}
 		locator := o.locator(o.steps)
+		if !t.leadsTo(locator, o.candidate) {
+			continue
+		}
 		locator.Weak = o.strength < weakBelow
 		used[o.basis()], locators = true, append(locators, locator)
 	}
+	if len(locators) == 0 {
+		locators = []recipe.Locator{chosen.ways[0].locator(chosen.steps)}
+		locators[0].Weak = true
+	}
 	return locators
+}
+
+// leadsTo runs a locator, since on a whole page a route may meet its match first in a part that was not harvested.
+func (t *trial) leadsTo(source recipe.Locator, c *candidate) bool {
+	locator, err := replay.CompileLocator(source)
+	if err != nil {
+		return false
+	}
+	if t.sheet == nil {
+		t.sheet = &replay.Sheet{Doc: t.doc, Rows: t.region.rows}
+	}
+	found := locator.Find(t.sheet, &t.region.rows[0], c.list)
+	return tree.Collapse(strings.Join(found.Texts, " ")) == tree.Collapse(c.values[0])
 }
 
 // weakBelow is the strength under which a way is kept only for want of a better.
@@ -179,7 +196,7 @@ func (t *trial) lastingOnOtherPages(w *want, c *candidate, way way) float64 {
 		strength *= 0.6
 	}
 	if c.base != nil && !w.isList() {
-		strength *= 0.9 - max(0, c.risk-0.25)
+		strength *= (0.9 - max(0, c.risk-0.25)) * (1 - 0.4*is(len(c.base.values[0]) > 3*len(c.values[0])+25 && c.naming < 0.5))
 	} else if c.base != nil && c.steps[len(c.steps)-1].Regex != "" {
 		strength *= 0.6
 	}

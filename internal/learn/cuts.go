@@ -164,8 +164,8 @@ func (s *survey) textCuts(base *column, pattern string) (cuts []*column) {
 		if closer := map[string]string{" (": `\)`, " [": `\]`}[delimiter]; closer != "" {
 			patterns = []string{patterns[0], quoted + `([^` + closer + `]+)`}
 		}
-		for _, pattern := range patterns {
-			cuts = appendCut(cuts, s.cut(base, 0.9, regex(pattern)))
+		for i, pattern := range patterns {
+			cuts = appendCut(cuts, s.cut(base, 0.9-0.25*is(i == 0), regex(pattern)))
 		}
 	}
 	if value := base.firstValue(); strings.ContainsAny(value[:1], "([") && strings.ContainsAny(value[len(value)-1:], ")]") {

@@ -120,7 +120,7 @@ func (t *trial) rival(f int) (rival *candidate, lead float64) {
 // isLesserForm reports a column that is only a part of the chosen one, or the chosen one with more around it,
 // and that has no evidence of its own.
 func (t *trial) isLesserForm(c, chosen *candidate) bool {
-	if c.naming > chosen.naming+0.1 || c.example > chosen.example || c.form > chosen.form+0.8 {
+	if c.naming > chosen.naming+0.1 || c.example > chosen.example || c.form > chosen.form+0.6 {
 		return false
 	}
 	if c.source == chosen.source || c.base != nil && c.isAt(chosen.column) {

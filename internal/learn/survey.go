@@ -204,7 +204,7 @@ func (s *survey) text(n *html.Node) string {
 	}
 	text, known := s.texts[n]
 	if !known {
-		text = tree.Text(n)
+		text = replay.At(n).Text()
 		s.texts[n] = text
 	}
 	return text

@@ -21,6 +21,7 @@ type trial struct {
 	pairs map[*html.Node]replay.Pair
 	// labelCounts says in how many of the sampled rows each label stands.
 	labelCounts map[string]int
+	sheet       *replay.Sheet
 	// exampleRows has, for each example, the sampled row that it stands in, or -1.
 	exampleRows []int
 	survived    [][]survivor // by field
@@ -317,7 +318,7 @@ func (t *trial) markRecords() {
 	}
 	t.records = make([]bool, len(t.region.sample))
 	for row := range t.records {
-		t.records[row] = t.filledIn(row) >= min(max(1, t.minFields(most)), 2)
+		t.records[row] = t.filledIn(row) >= min(max(1, (most+1)/2), 2)
 	}
 	t.leastFields = max(1, t.minFields(t.steadyFields()))
 	for row := range t.records {

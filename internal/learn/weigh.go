@@ -57,7 +57,8 @@ func (t *trial) weigh(f int, c *column) *candidate {
 	for _, key := range cand.keys {
 		parsed += int(is(key != ""))
 	}
-	if parsed == 0 {
+	// A column under the field's very name is the field, and verification will say that its type is wrong.
+	if parsed == 0 && (c.ways[0].column == "" || len(c.steps) > 0 || w.Type == schema.URL || w.match(t.survey, c.ways[0].column).phrase < 1) {
 		return nil
 	}
 	cand.fill = float64(parsed) / float64(len(c.values))
@@ -95,7 +96,7 @@ func (t *trial) weigh(f int, c *column) *candidate {
 		cand.form *= float64(parsed-1) / float64(parsed+1)
 	}
 	cand.prominence = t.prominence(w, c)
-	cand.doubt = t.misgivings(w, cand) + (2+3*is(cand.naming < 0.95))*float64(unparsed(cand))/float64(c.filled)
+	cand.doubt = t.misgivings(w, cand) + (1+4*is(cand.naming < 0.95))*float64(unparsed(cand))/float64(c.filled)
 	if w.known != nil {
 		t.recall(f, cand)
 	}
@@ -140,7 +141,7 @@ func (t *trial) couldBe(f int, c *column) bool {
 	case w.isText():
 		return !isLink || (w.kind == linkKind || w.kind == imageKind) && attribute != "onclick"
 	}
-	return (!isLink || w.Type == schema.Date) && (w.Type == schema.Bool || slices.ContainsFunc(c.values, func(v string) bool { return strings.ContainsFunc(v, unicode.IsDigit) }))
+	return (!isLink || w.Type == schema.Date) && (w.Type == schema.Bool || c.ways[0].column != "" || slices.ContainsFunc(c.values, func(v string) bool { return strings.ContainsFunc(v, unicode.IsDigit) }))
 }
 
 // exampleFit is the mean fit of the examples that stand in the region.
@@ -439,16 +440,13 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	if c.visible() && w.isText() && t.doc.Kind != tree.Document {
 		points += t.jumble(w, c.column)
 	}
-	if struck := shareOf(c.matches, verify.IsStruck); !w.mentions("former") {
+	if struck := shareOf(c.matches, replay.IsStruck); !w.mentions("former") {
 		points += 3 * math.Sqrt(struck)
-	} else if struck > 0 {
-		points += 6 * (1 - struck)
+	} else if w.isNumber() && (struck > 0 || c.naming < 0.9) {
+		points += 3 * (1 - struck) * (0.3 + is(struck > 0))
 	}
 	if t.isMixed(c.source) {
 		points++
-	}
-	if w.kind == moneyKind && w.isNumber() && unparsed(c) > 0 {
-		points += 1.2 // most likely an old price beside the new one
 	}
 	if zone := t.of(c.node).zone; t.region.single && c.node.DataAtom != atom.Meta {
 		points += 0.8 * zonePenalty(zone)
@@ -478,6 +476,12 @@ func shareOf(matches []replay.Scope, test func(*html.Node) bool) float64 {
 
 // isMixed reports a source whose elements all have classes, and not one in common: it is another thing in some rows.
 func (t *trial) isMixed(src *source) bool {
+	if len(src.matches) == 1 {
+		return isMixedList(src)
+	}
+	if src.ways[0].css != "" && shareOf(src.matches, func(n *html.Node) bool { return n.Data != src.node.Data }) > 0 {
+		return true
+	}
 	first := strings.Fields(tree.Attr(src.node, "class"))
 	if len(first) == 0 || src.ways[0].column != "" || src.ways[0].label != "" || t.classHook(first[0]).strength < byClass {
 		return false
@@ -486,6 +490,16 @@ func (t *trial) isMixed(src *source) bool {
 		class := tree.Attr(n, "class")
 		return class != "" && !slices.ContainsFunc(first, func(name string) bool { return strings.Contains(class, name) })
 	}) > 0
+}
+
+// isMixedList reports a list whose first and last items stand in lists of different sorts.
+func isMixedList(src *source) bool {
+	items := src.firstList()
+	if len(items) < 2 || src.node.DataAtom != atom.Li {
+		return false
+	}
+	first, last := src.node.Parent, items[len(items)-1].First.Parent
+	return first.Data != last.Data || tree.Attr(first, "class") != tree.Attr(last, "class")
 }
 
 // borrowing gives points against a value that stands above the rows. A true heading has several rows under it.

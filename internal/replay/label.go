@@ -68,6 +68,9 @@ func cutColon(text string) (before, after string, found bool) {
 }
 
 func pairAt(text *html.Node, within Scope) (Pair, bool) {
+	if tree.IsData(text.Parent) && text.Parent.FirstChild == text.Parent.LastChild {
+		return Pair{}, false // a JSON value is no label for the next
+	}
 	label, rest, colon := cutColon(text.Data)
 	if label = strings.TrimSpace(label); label == "" || len(label) > 4*maxLabelRunes {
 		return Pair{}, false
@@ -82,7 +85,9 @@ func pairAt(text *html.Node, within Scope) (Pair, bool) {
 		}
 		value := runFrom(text, nil, within, false)
 		value.afterColon = true
-		return Pair{label, value, true, true}, true
+		// Within a link it is more likely a fact of the page that the link leads to.
+		own := tree.Enclosing(text, atom.A) == nil
+		return Pair{label, value, own, own}, true
 	}
 	holder, marked := text, colon
 	for !isEdge(holder, within) && standsAlone(holder) {

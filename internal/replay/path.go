@@ -137,8 +137,8 @@ func (s Scope) Members() tree.Span {
 	return s.Inside()
 }
 
-// Text returns the scope's visible text on one line.
-func (s Scope) Text() string { return s.trim(s.Span.Text()) }
+// Text returns the scope's visible text on one line, without a former figure that stands beside the present one.
+func (s Scope) Text() string { return s.trim(s.withoutFormer(s.Span.Text())) }
 
 func (s Scope) trim(text string) string {
 	if s.afterColon {

@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
-
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/recipe"
@@ -30,7 +27,7 @@ func tally(column *replay.Column) (n counts) {
 		}
 		n.filled++
 		n.items += len(cell.Texts)
-		if i < keptRecords && IsStruck(cell.Element()) {
+		if i < keptRecords && replay.IsStruck(cell.Element()) {
 			n.struck++
 		}
 		if bits.OnesCount16(cell.Differed) > bits.OnesCount16(cell.Agreed) {
@@ -48,34 +45,6 @@ func IsPlaceholder(text string) bool {
 	switch tree.Fold(text) {
 	case "", "na", "none", "null", "tbd", "tba", "unknown", "notavailable":
 		return true
-	}
-	return false
-}
-
-// IsStruck reports whether an element is shown struck through, or is marked as a former value.
-func IsStruck(n *html.Node) bool {
-	if n != nil && n.FirstChild != nil && n.FirstChild == n.LastChild && n.FirstChild.Type == html.ElementNode {
-		n = n.FirstChild
-	}
-	for depth := 0; n != nil && depth < 3; n, depth = n.Parent, depth+1 {
-		if n.DataAtom == atom.Del || n.DataAtom == atom.S || n.DataAtom == atom.Strike {
-			return true
-		}
-		for _, a := range n.Attr {
-			if a.Key == "style" && strings.Contains(a.Val, "line-through") || a.Key == "class" && marksFormer(a.Val) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func marksFormer(class string) bool {
-	for word := range strings.FieldsFuncSeq(class, func(r rune) bool { return r == ' ' || r == '-' || r == '_' }) {
-		switch word {
-		case "old", "was", "strike", "struck", "strikethrough", "through", "crossed", "oldprice", "oldPrice", "wasPrice":
-			return true
-		}
 	}
 	return false
 }
