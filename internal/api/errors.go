@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/reweave/reweave"
 	"github.com/reweave/reweave/page"
@@ -48,7 +49,7 @@ func Status(err error) int {
 	case errors.Is(err, context.DeadlineExceeded):
 		return http.StatusGatewayTimeout
 	case blocked:
-		return statusOfCause(wall.Cause)
+		return statusOfReason(wall.Error())
 	case errors.Is(err, context.Canceled):
 		return statusClientGone
 	case errors.Is(err, reweave.ErrClosed):
@@ -57,12 +58,20 @@ func Status(err error) int {
 	return http.StatusInternalServerError
 }
 
-func statusOfCause(cause page.Cause) int {
-	switch cause {
-	case page.PrivateAddress:
+// statusOfReason goes by the words of why a page never arrived, which are all that a result keeps of it.
+func statusOfReason(reason string) int {
+	switch cause := causeOf(reason); {
+	case cause == page.PrivateAddress:
 		return http.StatusUnprocessableEntity
-	case page.Robots:
+	case cause == page.Robots:
 		return http.StatusForbidden
+	case cause == page.Unreachable && strings.Contains(reason, "--timeout"):
+		return http.StatusGatewayTimeout
 	}
 	return http.StatusBadGateway
+}
+
+func causeOf(reason string) page.Cause {
+	cause, _, _ := strings.Cut(reason, ":")
+	return page.Cause(cause)
 }

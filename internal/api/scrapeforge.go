@@ -3,8 +3,8 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -114,11 +114,7 @@ func (s *Service) scrapeRecords(ctx context.Context, in scrapeInput) (reply *scr
 	s.options.Observe(result)
 	switch result.Status {
 	case record.Blocked:
-		status := statusOfCause(causeOf(result))
-		if strings.Contains(result.Reason, "--timeout") { // a result keeps only the words of its cause
-			status = http.StatusGatewayTimeout
-		}
-		return nil, statusError{fmt.Errorf("%s", result.Reason), status}
+		return nil, statusError{errors.New(result.Reason), statusOfReason(result.Reason)}
 	case record.Failed:
 		return nil, invalid("%s", result.Reason)
 	}
@@ -129,7 +125,7 @@ func (s *Service) scrapeRecords(ctx context.Context, in scrapeInput) (reply *scr
 	}
 	rate := fillRate(result.Records)
 	reply.Status, reply.Error, reply.Notes = result.Status, result.Reason, append(reply.Notes, result.Notes...)
-	reply.CacheHit, reply.FillRate, reply.ModelCalls = new(result.Action == record.Reused), &rate, &result.ModelCalls
+	reply.CacheHit, reply.FillRate, reply.ModelCalls = new(result.Action == record.Reused && !in.UpdateSchema), &rate, &result.ModelCalls
 	if most := s.options.MaxEmpty; most != nil && 1-rate > *most+1e-9 && reply.Error == "" {
 		reply.Error = fmt.Sprintf("%.0f%% of the values are empty, over SCHEMA_FAILURE_SCORE_THRESHOLD", 100*(1-rate))
 	}

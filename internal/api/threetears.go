@@ -33,7 +33,10 @@ func (s *Service) threeTearsOf(ctx context.Context, id string, request reweave.R
 		id = "adhoc_" + store.Hash([]byte(request.Location + "|" + strings.Join(names, ",")))[:16]
 	}
 	t := threeTears{TargetID: id, ValidationStatus: string(result.Status), RecordCount: new(len(result.Records)), SourceURL: result.URL}
-	switch causeOf(result) {
+	if result.Status != record.Blocked {
+		return t
+	}
+	switch causeOf(result.Reason) {
 	case page.Robots:
 		t.ValidationStatus = "needs_human"
 	case page.CircuitOpen:
@@ -43,13 +46,4 @@ func (s *Service) threeTearsOf(ctx context.Context, id string, request reweave.R
 		}
 	}
 	return t
-}
-
-// causeOf returns why a result's page never arrived, or nothing.
-func causeOf(result *record.Result) page.Cause {
-	if result.Status != record.Blocked {
-		return ""
-	}
-	cause, _, _ := strings.Cut(result.Reason, ":")
-	return page.Cause(cause)
 }
