@@ -43,7 +43,7 @@ func (g *grid) bodyStart() int {
 	switch {
 	case marked > 0:
 		return marked
-	case len(ruled) > 0 && ruled[0] <= 3:
+	case len(ruled) > 0 && ruled[0] <= 3 && (len(ruled) <= 2 || len(g.earlier) != len(g.columns)):
 		return ruled[0]
 	case len(g.earlier) == len(g.columns):
 		return 0
