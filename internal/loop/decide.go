@@ -3,6 +3,7 @@ package loop
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/reweave/reweave/internal/learn"
 	"github.com/reweave/reweave/internal/store"
@@ -20,6 +21,14 @@ const (
 // reuse answers from the stored recipes, with no lock and no write. It returns nil where the learner is needed.
 func (v *visit) reuse() *record.Result {
 	best := v.bestThatHolds()
+	if v.Mixed {
+		if result := v.screen(best); result != nil || v.suspect != nil {
+			return result
+		}
+		if !slices.Contains(v.attempts, best) {
+			best = nil
+		}
+	}
 	if best != nil && best.rows() > 0 && (best.values() >= fewValues || !v.solidWall()) {
 		if len(best.missing) > 0 && v.isTimeToSeek(best) {
 			v.lacking = best
@@ -49,9 +58,13 @@ func (v *visit) bestThatHolds() (best *attempt) {
 		a := v.try(version)
 		switch {
 		case !a.holds():
+		case v.Mixed && !v.belongs(a):
+			if best == nil || !v.belongs(best) && v.likeness(version) > v.likeness(best.version) {
+				best = a
+			}
 		case a.rows() > 0 && len(a.missing) == 0:
 			return a
-		case best == nil, a.rows() > 0 && (best.rows() == 0 || len(a.missing) < len(best.missing)):
+		case best == nil, v.Mixed && !v.belongs(best), a.rows() > 0 && (best.rows() == 0 || len(a.missing) < len(best.missing)):
 			best = a
 		}
 	}
@@ -88,7 +101,7 @@ func (v *visit) learn(ctx context.Context) (*record.Result, error) {
 	case err != nil && guess.fits():
 		return v.stand(ctx, guess)
 	case err != nil:
-		return Failed(v.Page.URL, err.Error()), nil
+		return v.failed(err), nil
 	}
 
 	if same := v.repeated(proposal); same != nil {

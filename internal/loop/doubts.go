@@ -59,7 +59,7 @@ func (v *visit) isTimeToSeek(a *attempt) bool {
 	a.version.mu.Lock()
 	tally := a.version.Memory.Doubted[key]
 	tally.Pages++
-	v.seeking = tally.Pages <= eagerPages || bits.OnesCount(uint(tally.Pages)) == 1 || time.Since(tally.SoughtAt) > seekAgainAfter
+	v.seeking = tally.Pages <= eagerPages || v.Mixed && hasExample(v.Page, v.Schema) || bits.OnesCount(uint(tally.Pages)) == 1 || time.Since(tally.SoughtAt) > seekAgainAfter
 	if v.seeking {
 		tally.SoughtAt = time.Now().UTC()
 	}

@@ -19,7 +19,7 @@ type Given struct {
 func NewGiven(r *recipe.Recipe) (*Given, error) {
 	stored := &store.Version{Number: r.Version, State: store.Trusted, Recipe: r}
 	stored.Fields = r.Schema().Fields
-	version := newVersion(&template{id: r.ID}, stored)
+	version := newVersion(&template{id: r.ID, patterns: r.Patterns}, stored)
 	if _, err := version.program(); err != nil {
 		return nil, fmt.Errorf("recipe: %w", err)
 	}
@@ -37,6 +37,16 @@ func (g *Given) Read(job Job) *record.Result {
 	if len(a.doubts) > 0 || a.values() < fewValues {
 		if wall := detect.Wall(job.Page, job.Doc); wall != nil && (wall.Cause != page.Shell || a.values() == 0) {
 			return Blocked(job.Page.URL, wall)
+		}
+	}
+	if job.Mixed && (len(verdict.Absent) > 0 || a.values() == 0) {
+		t := g.version.template
+		switch place := t.placeOf(pathOf(job.Page.URL)); {
+		case place == inSection:
+		case a.values() == 0, place == elsewhere && len(t.patterns) > 0:
+			return stranger(job.Page.URL)
+		case a.fit() <= minFit:
+			a.doubts = append(a.doubts, record.Doubt{Kind: OtherTemplate, Message: "the page lacks half the fields, and may be of another template"})
 		}
 	}
 	if len(a.doubts) > 0 && a.values() == 0 {

@@ -46,6 +46,9 @@ type Job struct {
 	Source string
 	// Explain adds each value's place to the result.
 	Explain bool
+	// Mixed says that no one has claimed that the page holds the fields: a crawl came upon it. One of another
+	// template is then passed over, and changes no recipe.
+	Mixed bool
 	// Model, if it is set, is asked where the learner is unsure.
 	Model *model.Session
 }
@@ -67,6 +70,9 @@ func (l *Loop) Read(ctx context.Context, job Job) (*record.Result, error) {
 	if result := v.reuse(); result != nil {
 		return result, nil
 	}
+	if result := v.knownFailure(); result != nil {
+		return result, nil
+	}
 
 	// One page of a site learns at a time, so those that arrive together find the first one's recipe.
 	latest, unlock, err := site.lock(ctx)
@@ -83,6 +89,9 @@ func (l *Loop) Read(ctx context.Context, job Job) (*record.Result, error) {
 		if result := v.reuse(); result != nil {
 			return result, nil
 		}
+	}
+	if v.suspect != nil {
+		return v.vet(ctx)
 	}
 	return v.learn(ctx)
 }

@@ -197,3 +197,19 @@ func (v *visit) refresh(ctx context.Context, current *version) (*record.Result, 
 	}
 	return v.save(ctx, proposal, lineage{current.template, current, record.Learned, "refreshed on request"}, guess)
 }
+
+// IsTrusted reports whether a version is still one that validates pages.
+func (l *Loop) IsTrusted(ctx context.Context, address string, ref record.RecipeRef) (bool, error) {
+	known, err := l.site(SiteOf(address)).recent(ctx)
+	if err != nil {
+		return false, err
+	}
+	for _, t := range known.templates {
+		for _, v := range t.versions {
+			if t.id == ref.ID && v.Number == ref.Version {
+				return v.State == store.Trusted && !v.Overruled, nil
+			}
+		}
+	}
+	return false, nil
+}

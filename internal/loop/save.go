@@ -97,6 +97,7 @@ func (v *visit) save(ctx context.Context, proposal *learn.Proposal, from lineage
 		history = v.teach(a)
 	} else {
 		stored.State = store.Provisional
+		a.version.addShape(v.shape())
 		a.doubts = a.version.check(a.reading, v.history(a.version)).Doubts // as a replay will find them
 		v.startTally(stored, a)
 	}

@@ -20,7 +20,8 @@ type site struct {
 	name string
 	loop *Loop
 	// turn lets one goroutine at a time wait for the store's lock.
-	turn chan struct{}
+	turn     chan struct{}
+	verdicts verdicts
 
 	mu        sync.Mutex
 	catalog   *catalog

@@ -127,6 +127,9 @@ func (v *version) remember(reading *replay.Reading, history *recipe.History) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	verify.Remember(reading, &v.Memory.Profile, history)
+	if len(v.Memory.Shapes) == 0 && len(reading.Rows) > 0 {
+		v.Memory.Shapes = [][]uint32{shapeOf(reading.Doc)}
+	}
 }
 
 func (v *version) hasDoubted(tallyKey string) bool {

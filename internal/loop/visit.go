@@ -36,13 +36,19 @@ type visit struct {
 	seeking bool
 	// refreshing says that a person has asked for a fresh look, whatever came of earlier ones.
 	refreshing bool
-	wall       func() *page.Blocked
+	// suspect is the attempt that comes closest on a Mixed page that is to be vetted.
+	suspect *attempt
+	// revision is that of the site's recipes.
+	revision int64
+	wall     func() *page.Blocked
+	shape    func() shape
 }
 
 func (l *Loop) newVisit(ctx context.Context, job Job, site *site, known *catalog) (*visit, error) {
 	v := &visit{
 		Job: job, loop: l, site: site, source: job.Source,
 		path: pathOf(job.Page.URL), signature: signatureOf(job.Schema.Fields),
+		revision: known.revision, shape: sync.OnceValue(func() shape { return shapeOf(job.Doc) }),
 		wall: sync.OnceValue(func() *page.Blocked { return detect.Wall(job.Page, job.Doc) }),
 	}
 	if v.source != "" && job.Schema.Table != "" {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"iter"
 	"net/url"
 	"path"
 	"slices"
@@ -164,4 +165,32 @@ func hasWords(text string, words []string) bool {
 		}
 	}
 	return len(words) > 0
+}
+
+// Links lists the addresses that a page leads to, but for those marked nofollow. Each comes with what gives its
+// words: its label, and the text around one that says too little.
+func Links(doc *tree.Doc) iter.Seq2[string, func() string] {
+	return func(yield func(string, func() string) bool) {
+		for _, l := range linksOf(doc) {
+			words := func() string {
+				if len(wordsOf(l.label)) > 2 || l.inFrame() || !hasOneLink(l.node) {
+					return l.label
+				}
+				return l.label + " " + l.context()
+			}
+			if !strings.Contains(tree.Attr(l.node, "rel"), "nofollow") && !yield(l.address, words) {
+				return
+			}
+		}
+	}
+}
+
+// hasOneLink reports whether a link is the only one of its parent, whose text then speaks of it alone.
+func hasOneLink(a *html.Node) bool {
+	for sibling := range a.Parent.ChildNodes() {
+		if sibling != a && tree.Find(sibling, atom.A) != nil {
+			return false
+		}
+	}
+	return true
 }

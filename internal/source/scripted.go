@@ -7,12 +7,16 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/reweave/reweave/internal/loop"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/record"
 )
 
 // mayLackScriptedParts reports whether a page that has been read may have more in a browser.
 func (t *trip) mayLackScriptedParts(v *visit) bool {
+	if loop.IsStranger(v.result) {
+		return false
+	}
 	// "No results" is also what a page says until its script has run, unless the template is known to need none.
 	saysEmpty := v.result.Status == record.Validated && len(v.result.Records) == 0 && t.route == nil
 	return (saysEmpty || lacksFields(v.result)) && v.doc != nil && v.doc.Kind == tree.HTML && hasScript(v.doc)

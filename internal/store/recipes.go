@@ -74,6 +74,8 @@ type Memory struct {
 	Profile recipe.Profile `json:"profile"`
 	// Doubted has, by their key, the doubts that learning again did not settle.
 	Doubted map[string]Tally `json:"doubted,omitempty"`
+	// Shapes are sketches of pages that the version reads, which tell them from a site's other templates.
+	Shapes [][]uint32 `json:"shapes,omitempty"`
 }
 
 // Tally counts the pages that raised a doubt.
