@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,6 +23,7 @@ type Engine struct {
 	web     *web.Client
 	browser *browser.Driver
 	futile  source.Futile
+	pace    *sharedPace
 	parser  *document.Parser
 	// models is nil where no model is set.
 	models *model.Client
@@ -37,6 +39,7 @@ type Engine struct {
 type state struct {
 	store *store.Store
 	loop  *loop.Loop
+	pacer *store.Pacer
 }
 
 // New returns an Engine. It starts nothing until it is needed.
@@ -49,13 +52,15 @@ func New(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, invalid(err)
 	}
-	client, err := web.New(options.HTTP.forClient())
+	settings, pace := options.HTTP.forClient(), &sharedPace{}
+	settings.SharedPacer = pace
+	client, err := web.New(settings)
 	if err != nil {
 		return nil, invalid(err)
 	}
 	renderer := browser.New(browser.Options{Web: client, Paths: options.Browser.paths(), Tabs: options.Browser.Tabs})
 	parser := &document.Parser{MaxPages: options.MaxPDFPages, MaxUnpacked: options.MaxUnpacked}
-	return &Engine{options: options, web: client, browser: renderer, parser: parser, models: models, now: time.Now}, nil
+	return &Engine{options: options, web: client, pace: pace, browser: renderer, parser: parser, models: models, now: time.Now}, nil
 }
 
 // state opens the database on first use, so that work which needs none leaves none behind.
@@ -79,7 +84,10 @@ func (e *Engine) state(ctx context.Context) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.opened = &state{store: s, loop: loop.New(s)}
+	e.opened = &state{store: s, loop: loop.New(s), pacer: s.NewPacer()}
+	if strings.Contains(location, "://") {
+		e.pace.pacer.Store(e.opened.pacer)
+	}
 	return e.opened, nil
 }
 
@@ -94,6 +102,7 @@ func (e *Engine) Close() error {
 	e.web.Close()
 	err := errors.Join(e.browser.Close(), e.parser.Close())
 	if e.opened != nil {
+		e.opened.pacer.Close()
 		err = errors.Join(err, e.opened.loop.Close(context.Background()), e.opened.store.Close())
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reweave/reweave/internal/crawl"
 	"github.com/reweave/reweave/internal/loop"
 	"github.com/reweave/reweave/internal/source"
 	"github.com/reweave/reweave/page"
@@ -25,6 +26,9 @@ type Request struct {
 	Schema schema.Schema
 	// Options lead from the source to the pages that hold the records. The zero value reads the source's own page.
 	Options SourceOptions
+	// Crawl, if it asks for one, reads the many pages of a site that a sitemap lists or links lead to. Engine.Crawl
+	// has more to say about each.
+	Crawl CrawlOptions
 	// Seen, if it is set, says whether the records of a listed document are stored already, by its PageResult.Digest.
 	Seen func(ctx context.Context, digest string) (bool, error)
 	// Recipe, if it is set, is replayed. Nothing is then learned or stored.
@@ -37,6 +41,9 @@ type Request struct {
 	Scheduled bool
 	// mask, if it is set, takes a target's secrets out of what is stored.
 	mask func(string) string
+	// target is the one that is polled, and visit the crawl's that the request is for. Either may be nil.
+	target *Target
+	visit  *crawl.Visit
 }
 
 // Fields makes a schema of fields in their short form, name[:type][=example].
@@ -92,6 +99,9 @@ func (e *Engine) ExtractPages(ctx context.Context, request Request) iter.Seq2[Pa
 }
 
 func (e *Engine) extract(ctx context.Context, request Request, yield func(PageResult) error) error {
+	if request.Crawl.Crawls() {
+		return e.extractSite(ctx, request, yield)
+	}
 	address, err := request.address()
 	if err != nil {
 		return err
@@ -100,7 +110,7 @@ func (e *Engine) extract(ctx context.Context, request Request, yield func(PageRe
 		Request: request.request(address), Options: request.Options, Schema: request.Schema.Typed(),
 		Explain: request.Explain, Seen: request.Seen, Now: time.Now(),
 	}
-	if err := cmp.Or(request.Schema.Validate(), job.Validate()); err != nil {
+	if err := cmp.Or(request.Schema.Validate(), request.Crawl.Validate(), job.Validate()); err != nil {
 		return invalid(err)
 	}
 	observe := func(*page.Page, *record.Result) {}
@@ -127,7 +137,7 @@ func (e *Engine) extract(ctx context.Context, request Request, yield func(PageRe
 			}
 		}
 		job.Routes = state.loop
-		if job.Extract = state.loop.Read; key != "" {
+		if job.Extract = state.loop.Read; key != "" && request.visit == nil { // a crawl keeps its pages' health itself
 			observe = func(p *page.Page, result *record.Result) { state.loop.Observe(key, p, result) }
 		}
 	}
@@ -141,8 +151,11 @@ func (e *Engine) extract(ctx context.Context, request Request, yield func(PageRe
 	if request.mask != nil {
 		job.Extract = masking(request.mask, job.Extract)
 	}
-	first := true
-	return e.sourceReader(request.Source, address).Read(ctx, job, func(p PageResult) error {
+	reader, first := e.sourceReader(request.Source, address), true
+	if request.visit != nil {
+		request.visit.Adapt(&job, reader)
+	}
+	return reader.Read(ctx, job, func(p PageResult) error {
 		if e.options.HTTP.IgnoreRobots && strings.HasPrefix(p.Result.URL, "http") {
 			p.Result.Notes = append(p.Result.Notes, "robots.txt was ignored")
 		}

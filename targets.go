@@ -2,6 +2,7 @@ package reweave
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -71,6 +72,7 @@ func (e *Engine) readTarget(ctx context.Context, r watch.Reading) iter.Seq2[Page
 	request := Request{
 		Source: Source{Location: r.URL, Untrusted: r.Target.Untrusted}, Schema: r.Target.Schema, Options: r.Target.Options,
 		Enrich: r.Target.Enrich, Seen: r.Seen, Scheduled: r.Scheduled, mask: r.Mask,
+		Crawl: r.Target.CrawlOptions, target: r.Target,
 	}
 	if e.models == nil { // the learner then reads what the target would have a model read
 		if request.Options.Strategy == source.PerDocument {
@@ -145,7 +147,7 @@ func (e *Engine) Target(ctx context.Context, id string) (*Target, error) {
 
 // RemoveTarget deletes a target with its records, changes and archived pages.
 func (e *Engine) RemoveTarget(ctx context.Context, id string) error {
-	return e.withWatcher(ctx, func(w *watch.Watcher) error { return w.Remove(ctx, id) })
+	return e.withWatcher(ctx, func(w *watch.Watcher) error { return errors.Join(w.Remove(ctx, id), e.removeCrawls(ctx, id, "")) })
 }
 
 // PauseTarget takes a target off the schedule, or puts it on.

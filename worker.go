@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -19,7 +20,7 @@ type WorkOptions struct {
 // stopGrace is how long jobs may take to end by themselves, once a worker is told to stop.
 const stopGrace = 10 * time.Second
 
-// Work polls the saved targets as they fall due and feeds their sinks, until the context ends; it then returns nil.
+// Work polls the saved targets as they fall due, feeds their sinks and does started crawls, until the context ends; it then returns nil.
 // Any number of processes may work on one database.
 func (e *Engine) Work(ctx context.Context, options WorkOptions) error {
 	state, err := e.state(ctx)
@@ -35,6 +36,12 @@ func (e *Engine) Work(ctx context.Context, options WorkOptions) error {
 	}
 	watcher := e.watcher(state)
 	watcher.Register(config, e.options.Concurrency, log)
+	crawler, err := e.crawler(ctx)
+	if err != nil {
+		return err
+	}
+	crawler.Register(config, e.planOf, log)
+	e.pace.pacer.Store(state.pacer)
 	queue, err := state.store.Queue(ctx, config)
 	if err == nil {
 		err = queue.Start(ctx)
@@ -45,6 +52,9 @@ func (e *Engine) Work(ctx context.Context, options WorkOptions) error {
 	if err != nil {
 		return err
 	}
+	var rescuing sync.WaitGroup
+	defer rescuing.Wait()
+	rescuing.Go(func() { crawler.Rescue(ctx, queue, log) })
 	watcher.Schedule(ctx, queue, log)
 	<-queue.Stopped()
 	return nil

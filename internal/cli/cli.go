@@ -66,6 +66,7 @@ Every flag can also be set by a variable, in the environment or in .env: --no-re
 		a.readCommand(),
 		a.recipesCommand(),
 		a.reviewCommand(),
+		a.crawlsCommand(),
 		a.runCommand(),
 		a.statusCommand(),
 		a.recordsCommand(),

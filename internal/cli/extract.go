@@ -19,6 +19,7 @@ import (
 type extractFlags struct {
 	schema         schemaFlags
 	output         outputFlags
+	crawl          crawlFlags
 	save           saveFlags
 	source         reweave.SourceOptions
 	rendering      reweave.Source
@@ -47,7 +48,10 @@ Exit codes: 0 validated, 1 failed, 2 bad usage, 3 needs review, 4 blocked.`,
   reweave extract https://example.org/notices -o notices.csv
 
   # many pages, with a status for each
-  reweave extract --input urls.txt --schema product.yaml --format json`,
+  reweave extract --input urls.txt --schema product.yaml --format json
+
+  # a whole site, and on the next run only what changed
+  reweave extract --sitemap https://example.org/sitemap.xml -f name -f price:float`,
 		RunE: a.withEngine(func(cmd *cobra.Command, args []string, engine *reweave.Engine) error {
 			return a.extract(cmd, args, engine, &f)
 		}),
@@ -57,6 +61,7 @@ Exit codes: 0 validated, 1 failed, 2 bad usage, 3 needs review, 4 blocked.`,
 	cmd.Flags().StringVar(&f.recipe, "recipe", "", "replay this recipe `file`, reweave's or Crawl4AI's, and learn nothing")
 	cmd.Flags().StringVar(&f.input, "input", "", "read more sources from this `file`, one a line")
 	addSourceFlags(cmd, &f.source)
+	f.crawl.add(cmd)
 	a.addBrowserFlags(cmd, &f.rendering)
 	f.output.add(cmd)
 	f.save.add(cmd)
@@ -76,6 +81,12 @@ func (a *app) extract(cmd *cobra.Command, args []string, engine *reweave.Engine,
 	}
 	format, err := f.format(cmd)
 	if err != nil {
+		return err
+	}
+	if f.crawl.Crawls() {
+		return a.crawlExtract(cmd, args, engine, f, template, format)
+	}
+	if err := f.crawl.check(cmd); err != nil {
 		return err
 	}
 	places, err := locations(cmd, args, f.input)

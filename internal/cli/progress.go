@@ -15,6 +15,8 @@ type progress struct {
 	started     time.Time
 	// total is how many pages there are, and done how many have had their step.
 	total, done int
+	// before is how many were done when the clock started.
+	before int
 
 	mu      sync.Mutex
 	drawn   bool
@@ -41,6 +43,16 @@ func (p *progress) step(tell func()) {
 	p.done++
 	p.mu.Unlock()
 	tell()
+}
+
+// moveTo sets the counts, for work whose total grows or that was begun earlier.
+func (p *progress) moveTo(done, total int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.done == 0 {
+		p.before, p.started = done, time.Now()
+	}
+	p.done, p.total = done, total
 }
 
 type aboveBar struct{ bar *progress }
@@ -95,10 +107,10 @@ func (p *progress) show() {
 }
 
 func (p *progress) line(elapsed time.Duration) string {
-	if p.total <= 1 || p.done == 0 {
+	if p.total <= 1 || p.done <= p.before {
 		return fmt.Sprintf("working… %s", elapsed.Round(time.Second))
 	}
-	rate := float64(p.done) / elapsed.Seconds()
+	rate := float64(p.done-p.before) / elapsed.Seconds()
 	if p.done >= p.total {
 		return fmt.Sprintf("%d pages, %.1f/s", p.done, rate)
 	}

@@ -22,6 +22,7 @@ import (
 type readFlags struct {
 	rendering                      reweave.Source
 	format, input, screenshot, pdf string
+	crawl                          crawlFlags
 	main, asJSON                   bool
 }
 
@@ -30,7 +31,8 @@ func (a *app) readCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "read SOURCE...",
 		Short: "Turn pages and documents into Markdown, or text for a model",
-		Long: `Turn URLs, files, or - for standard input into text. No model is used, and nothing is stored.
+		Long: `Turn URLs, files, or - for standard input into text. Nothing is stored but a crawl, and a model
+is used only to choose the links for --about.
 
 Formats: markdown (with title, author, date and language above it), text, html, and model: one JSON
 line a page, with compact text in which links are short tags, and the page's links and controls.
@@ -54,6 +56,8 @@ Exit codes: 0 read, 1 unreadable, 2 bad usage, 4 blocked.`,
 	flags.StringVar(&f.input, "input", "", "read more sources from this `file`, one a line")
 	flags.StringVar(&f.screenshot, "screenshot", "", "also save the whole page as a PNG `file`; needs a browser")
 	flags.StringVar(&f.pdf, "pdf", "", "also print the page to a PDF `file`; needs a browser")
+	f.crawl.add(cmd)
+	a.addModelFlags(cmd)
 	a.addReadersFlag(cmd)
 	a.addBrowserFlags(cmd, &f.rendering)
 	a.addFetchFlags(cmd)
@@ -78,6 +82,12 @@ func (a *app) read(cmd *cobra.Command, args []string, engine *reweave.Engine, f 
 		return fmt.Errorf("--format: %w", err)
 	} else if err != nil { // REWEAVE_FORMAT names a format that is meant for records
 		format = reweave.Markdown
+	}
+	if f.crawl.Crawls() {
+		return a.crawlRead(cmd, args, engine, f, format)
+	}
+	if err := f.crawl.check(cmd); err != nil {
+		return err
 	}
 	places, err := locations(cmd, args, f.input)
 	if err != nil {

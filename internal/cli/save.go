@@ -11,6 +11,7 @@ import (
 
 	"github.com/reweave/reweave"
 	"github.com/reweave/reweave/internal/watch"
+	"github.com/reweave/reweave/internal/web"
 	"github.com/reweave/reweave/record"
 )
 
@@ -32,10 +33,12 @@ func (f *saveFlags) prepare(request reweave.Request, places []string, options re
 		return nil
 	case slices.Contains(places, stdinName):
 		return errors.New("--save-as needs a URL or a file: standard input cannot be polled")
+	case slices.ContainsFunc(request.Crawl.Sitemaps, func(address string) bool { return web.Redact(address) != address }):
+		return errors.New("--save-as does not save a sitemap's password; give it with --header")
 	case request.Recipe != nil:
 		return errors.New("--save-as learns its own recipe; leave out --recipe, after reweave recipes import if you want that one")
 	}
-	t := &reweave.Target{ID: f.id, URLs: places, Schema: request.Schema.Typed(), Options: request.Options, Enrich: request.Enrich}
+	t := &reweave.Target{ID: f.id, URLs: places, Schema: request.Schema.Typed(), Options: request.Options, CrawlOptions: request.Crawl, Enrich: request.Enrich}
 	render := request.Render
 	t.Driver, t.Steps, t.WaitFor, t.Scroll, t.LoadMore = cmp.Or(t.Driver, request.Driver), render.Steps, render.WaitFor, render.Scroll, render.LoadMore
 	t.TimeoutSeconds, t.Headers = options.Timeout.Seconds(), map[string]string{}

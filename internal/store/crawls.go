@@ -134,3 +134,13 @@ func (t *Tx) ResetLanes(ctx context.Context, crawl string) error {
 func (t *Tx) RemoveLanes(ctx context.Context, crawl string) error {
 	return t.exec(ctx, `DELETE FROM crawl_lanes WHERE crawl_id = $1`, crawl)
 }
+
+// SilentTurns returns the turns whose jobs have shown no life since a time, be they dead or waiting in the queue.
+func (s *Store) SilentTurns(ctx context.Context, since time.Time) (map[string]bool, error) {
+	found, err := collect(ctx, s.db, itself[string], `SELECT turn FROM crawl_lanes WHERE turn <> '' AND pending > 0 AND alive_at < $1`, since.UnixMilli())
+	turns := map[string]bool{}
+	for _, turn := range found {
+		turns[*turn] = true
+	}
+	return turns, err
+}

@@ -70,7 +70,7 @@ func (t *Target) anchor(folder string) {
 		}
 		return location
 	}
-	t.URLs = mapped(t.URLs, absolute)
+	t.URLs, t.Sitemaps = mapped(t.URLs, absolute), mapped(t.Sitemaps, absolute)
 	for i, s := range t.Sinks {
 		t.Sinks[i].File, t.Sinks[i].Credentials = absolute(s.File), absolute(s.Credentials)
 	}
@@ -108,7 +108,7 @@ func Parse(data []byte) ([]*Target, error) {
 
 // isShared tells an entry that only holds anchors for others, or names the file's JSON Schema, from a target.
 func isShared(id string, settings *yaml.Node) bool {
-	hasURL := yamlfile.Lookup(settings, "url") != nil || yamlfile.Lookup(settings, "urls") != nil
+	hasURL := yamlfile.Lookup(settings, "url") != nil || yamlfile.Lookup(settings, "urls") != nil || yamlfile.Lookup(settings, "sitemap") != nil
 	return id == "$schema" || !hasURL && (strings.HasPrefix(id, "x-") || settings.Anchor != "")
 }
 
@@ -154,6 +154,9 @@ func decode(key, node *yaml.Node, untrusted bool) (*Target, error) {
 	}
 	t := &given.Target
 	t.ID, t.Untrusted, t.URLs = cmp.Or(key.Value, given.OwnID), untrusted, mapped(append(t.URLs, given.MoreURLs...), strings.TrimSpace)
+	if len(t.URLs) == 0 {
+		t.URLs = slices.Clone(t.Sitemaps)
+	}
 	if given.OwnID != "" && given.OwnID != t.ID {
 		return nil, yamlfile.Errorf(key, "target %q has another id inside it, %q", t.ID, given.OwnID)
 	}

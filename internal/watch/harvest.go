@@ -84,6 +84,9 @@ func (h *harvest) gather(ctx context.Context, s *stored, scheduled bool) error {
 	}
 	seen := func(_ context.Context, digest string) (bool, error) { return h.digests[digest] != nil, nil }
 	for i, address := range filled.URLs {
+		if i > 0 && filled.Crawls() {
+			break // one crawl starts from all of them
+		}
 		origin := short([]byte(h.target.URLs[i]))
 		h.latest = nil
 		if h.secrets.err != nil {

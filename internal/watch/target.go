@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/reweave/reweave/internal/crawl"
 	"github.com/reweave/reweave/internal/source"
 	"github.com/reweave/reweave/internal/web"
 	"github.com/reweave/reweave/internal/yamlfile"
@@ -26,6 +27,7 @@ type Target struct {
 	URLs           []string `json:"url" yaml:"url"`
 	schema.Schema  `yaml:",inline"`
 	source.Options `yaml:",inline"`
+	CrawlOptions   `yaml:",inline"`
 	// List says whether a record that leaves the pages is removed.
 	List List `json:"list,omitempty" yaml:"list,omitempty"`
 	// Schedule is a length of time, a cron line, or "never". Empty is daily.
@@ -43,6 +45,9 @@ type Target struct {
 	// private host, no file and no variable.
 	Untrusted bool `json:"-" yaml:"-"`
 }
+
+// CrawlOptions make a target of a site's many pages. Its URLs are then where the crawl starts.
+type CrawlOptions = crawl.Options
 
 // List is the kind of list that a target's pages show.
 type List string
@@ -70,7 +75,7 @@ func (l List) validate() error {
 // at only the latest of them.
 func (t *Target) appends() bool {
 	thisYear := slices.ContainsFunc(t.URLs, func(address string) bool { return strings.Contains(address, "{year}") })
-	return t.List == Append || t.List == "" && (thisYear || t.MaxRows > 0 || t.Pages > 1)
+	return t.List == Append || t.List == "" && (thisYear || t.MaxRows > 0 || t.Pages > 1 || t.MaxPages > 0 || t.About != "")
 }
 
 const maxIDLength = 200
@@ -101,13 +106,18 @@ func (t *Target) validate() error {
 			return err
 		}
 	}
+	for _, address := range t.Sitemaps {
+		if err := t.validateURL(address); err != nil {
+			return err
+		}
+	}
 	for i, sink := range t.Sinks {
 		if err := sink.validate(t.Untrusted); err != nil {
 			return fmt.Errorf("sink %d: %w", i+1, err)
 		}
 	}
 	_, err := ParseSchedule(t.Schedule)
-	return cmp.Or(err, t.List.validate())
+	return cmp.Or(err, t.List.validate(), t.CrawlOptions.Validate())
 }
 
 func (t *Target) validateURL(address string) error {

@@ -22,7 +22,7 @@ var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 // not one: ${x} is JavaScript's own.
 func (t Target) rewritten(change func(string) string) *Target {
 	t.URLs, t.Form, t.Headers = mapped(t.URLs, change), mapped(t.Form, change), mappedValues(t.Headers, change)
-	t.Body = change(t.Body)
+	t.Body, t.Sitemaps = change(t.Body), mapped(t.Sitemaps, change)
 	t.Steps = mapped(t.Steps, func(step page.Step) page.Step {
 		if step.Action == page.Fill {
 			step.Value = change(step.Value)
@@ -139,6 +139,7 @@ func (t Target) Redacted() *Target {
 		}
 		return "***"
 	}
+	t.Sitemaps = mapped(t.Sitemaps, web.Redact)
 	t.URLs, t.Headers = mapped(t.URLs, web.Redact), mappedValues(t.Headers, hide)
 	t.Sinks = mapped(t.Sinks, func(s Sink) Sink {
 		s.Secret, s.Headers = hide(s.Secret), mappedValues(s.Headers, hide)

@@ -174,7 +174,7 @@ func (w *Watcher) edit(ctx context.Context, id string, change func(*stored)) err
 
 // question is equal for two targets that ask the same of the same pages.
 func (t *Target) question() string {
-	return hashOf(Target{URLs: t.URLs, Schema: t.Typed(), Options: t.Options, List: t.List})
+	return hashOf(Target{URLs: t.URLs, Schema: t.Typed(), Options: t.Options, CrawlOptions: t.CrawlOptions, List: t.List})
 }
 
 func hashOf(value any) string {
