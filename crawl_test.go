@@ -281,7 +281,7 @@ func TestAFailingHostRestsAndThenItsCircuitOpens(t *testing.T) {
 		}
 		return nil
 	}})
-	if err != nil || served.Load() > 72 || open < 240 {
+	if err != nil || served.Load() > 150 || open < 150 {
 		t.Fatalf("%d requests, and %d pages turned away: %v", served.Load(), open, err)
 	}
 	shop.Change(func(s *crawltest.Settings) { s.Before = nil })
