@@ -52,6 +52,7 @@ linters:
             - pkg: github.com/reweave/reweave/internal/crawl
             - pkg: github.com/reweave/reweave/internal/watch
             - pkg: github.com/reweave/reweave$
+            - pkg: github.com/reweave/reweave/internal/api
             - pkg: github.com/reweave/reweave/internal/mcp
             - pkg: github.com/reweave/reweave/internal/rest
             - pkg: github.com/reweave/reweave/internal/dashboard
@@ -104,6 +105,7 @@ linters:
             - pkg: github.com/reweave/reweave/internal/crawl
             - pkg: github.com/reweave/reweave/internal/watch
             - pkg: github.com/reweave/reweave$
+            - pkg: github.com/reweave/reweave/internal/api
             - pkg: github.com/reweave/reweave/internal/mcp
             - pkg: github.com/reweave/reweave/internal/rest
             - pkg: github.com/reweave/reweave/internal/dashboard
@@ -175,6 +177,7 @@ linters:
             - pkg: github.com/reweave/reweave/internal/crawl
             - pkg: github.com/reweave/reweave/internal/watch
             - pkg: github.com/reweave/reweave$
+            - pkg: github.com/reweave/reweave/internal/api
             - pkg: github.com/reweave/reweave/internal/mcp
             - pkg: github.com/reweave/reweave/internal/rest
             - pkg: github.com/reweave/reweave/internal/dashboard
@@ -219,6 +222,7 @@ linters:
             - "**/internal/check/**"
           deny:
             - pkg: github.com/reweave/reweave$
+            - pkg: github.com/reweave/reweave/internal/api
             - pkg: github.com/reweave/reweave/internal/mcp
             - pkg: github.com/reweave/reweave/internal/rest
             - pkg: github.com/reweave/reweave/internal/dashboard
@@ -262,6 +266,7 @@ linters:
         engine:
           files: ["${config-path}/*.go"]
           deny:
+            - pkg: github.com/reweave/reweave/internal/api
             - pkg: github.com/reweave/reweave/internal/mcp
             - pkg: github.com/reweave/reweave/internal/rest
             - pkg: github.com/reweave/reweave/internal/dashboard
@@ -278,6 +283,13 @@ linters:
         mcp:
           files: ["**/internal/mcp/**"]
           deny:
+            - pkg: github.com/reweave/reweave/internal/rest
+            - pkg: github.com/reweave/reweave/internal/dashboard
+            - pkg: github.com/reweave/reweave/internal/cli
+        api:
+          files: ["**/internal/api/**"]
+          deny:
+            - pkg: github.com/reweave/reweave/internal/mcp
             - pkg: github.com/reweave/reweave/internal/rest
             - pkg: github.com/reweave/reweave/internal/dashboard
             - pkg: github.com/reweave/reweave/internal/cli

@@ -100,6 +100,8 @@ func (s *Service) read(ctx context.Context, in readInput) (*reading, error) {
 	return &reading{got.Reading, got.Notes, media}, err
 }
 
+const mostProbes = 2
+
 // CheckInput names the URLs to check.
 type CheckInput struct {
 	URL    string   `json:"url,omitempty" jsonschema:"The URL to check. It wins over urls."`
@@ -121,6 +123,11 @@ func (s *Service) Check(ctx context.Context, in CheckInput) (*CheckReply, error)
 	options := reweave.CheckOptions{Agent: in.Agent, NoRender: in.Render != nil && !*in.Render, Untrusted: true}
 	if options.NoRender {
 		reply.Warnings = []string{"The page was not rendered, so the antibot and auth checks are partial and the verdict cannot be clear."}
+	} else {
+		if err := s.probes.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		defer s.probes.Release(1)
 	}
 	if in.URL != "" {
 		in.URLs = []string{in.URL}

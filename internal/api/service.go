@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/reweave/reweave"
 	"github.com/reweave/reweave/record"
 )
@@ -37,6 +39,8 @@ type Service struct {
 	options    Options
 	operations []*Operation
 	jobs       *jobs
+	// probes bounds the checks that render, since each starts a browser of its own.
+	probes *semaphore.Weighted
 }
 
 // New returns a Service, which must be closed before its engine is.
@@ -45,7 +49,7 @@ func New(engine *reweave.Engine, options Options) *Service {
 	if options.Observe == nil {
 		options.Observe = func(*record.Result) {}
 	}
-	s := &Service{engine: engine, options: options, jobs: newJobs()}
+	s := &Service{engine: engine, options: options, jobs: newJobs(), probes: semaphore.NewWeighted(mostProbes)}
 	s.operations = slices.Concat(
 		s.extractOperations(), s.pageOperations(), s.recipeOperations(), s.reviewOperations(),
 		s.targetOperations(), s.jobOperations(), s.scrapeForgeOperations(),

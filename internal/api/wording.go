@@ -52,7 +52,7 @@ func rewordAll(value reflect.Value) {
 	case reflect.Struct:
 		for field, part := range value.Fields() {
 			switch field.Name {
-			case "Reason", "Message", "Detail", "Notes", "Warnings", "Error", "Failure":
+			case "Reason", "Message", "Detail", "Notes", "Warnings", "Error", "Failure", "SearchFailure", "Omitted":
 				rewordText(part)
 			default:
 				if field.IsExported() || field.Anonymous {
