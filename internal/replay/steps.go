@@ -42,7 +42,8 @@ func (c Cutter) Read(match Scope) string {
 	for _, step := range c.steps {
 		switch {
 		case step.Attribute != "":
-			return strings.TrimSpace(tree.Attr(match.First, step.Attribute))
+			// An attribute is a slice of its page, which a record must not keep in memory.
+			return strings.Clone(strings.TrimSpace(tree.Attr(match.First, step.Attribute)))
 		case step.Key:
 			return match.First.Data
 		case step.HTML:

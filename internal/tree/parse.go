@@ -52,7 +52,7 @@ func (d *Doc) with(root *html.Node, kind Kind, err error) (*Doc, error) {
 
 // ParseHTML reads HTML that is already UTF-8.
 func ParseHTML(text []byte, base *url.URL) (*Doc, error) {
-	root, err := html.Parse(bytes.NewReader(text))
+	root, err := parseMarkup(text)
 	if err != nil {
 		return nil, fmt.Errorf("parse HTML: %w", err)
 	}
