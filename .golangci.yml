@@ -48,6 +48,7 @@ linters:
             - pkg: github.com/reweave/reweave/internal/check
             - pkg: github.com/reweave/reweave/internal/find
             - pkg: github.com/reweave/reweave/internal/loop
+            - pkg: github.com/reweave/reweave/internal/transcribe
             - pkg: github.com/reweave/reweave/internal/source
             - pkg: github.com/reweave/reweave/internal/crawl
             - pkg: github.com/reweave/reweave/internal/watch
@@ -101,6 +102,7 @@ linters:
             - pkg: github.com/reweave/reweave/internal/check
             - pkg: github.com/reweave/reweave/internal/find
             - pkg: github.com/reweave/reweave/internal/loop
+            - pkg: github.com/reweave/reweave/internal/transcribe
             - pkg: github.com/reweave/reweave/internal/source
             - pkg: github.com/reweave/reweave/internal/crawl
             - pkg: github.com/reweave/reweave/internal/watch
@@ -173,6 +175,7 @@ linters:
             - pkg: github.com/reweave/reweave/internal/check
             - pkg: github.com/reweave/reweave/internal/find
             - pkg: github.com/reweave/reweave/internal/loop
+            - pkg: github.com/reweave/reweave/internal/transcribe
             - pkg: github.com/reweave/reweave/internal/source
             - pkg: github.com/reweave/reweave/internal/crawl
             - pkg: github.com/reweave/reweave/internal/watch
@@ -217,6 +220,7 @@ linters:
             - "**/internal/watch/**"
             - "**/internal/crawl/**"
             - "**/internal/source/**"
+            - "**/internal/transcribe/**"
             - "**/internal/loop/**"
             - "**/internal/find/**"
             - "**/internal/check/**"
@@ -236,9 +240,16 @@ linters:
           deny:
             - pkg: github.com/reweave/reweave/internal/crawl
             - pkg: github.com/reweave/reweave/internal/watch
+        transcribe:
+          files: ["**/internal/transcribe/**"]
+          deny:
+            - pkg: github.com/reweave/reweave/internal/source
+            - pkg: github.com/reweave/reweave/internal/crawl
+            - pkg: github.com/reweave/reweave/internal/watch
         loop:
           files: ["**/internal/loop/**"]
           deny:
+            - pkg: github.com/reweave/reweave/internal/transcribe
             - pkg: github.com/reweave/reweave/internal/source
             - pkg: github.com/reweave/reweave/internal/crawl
             - pkg: github.com/reweave/reweave/internal/watch
@@ -246,6 +257,7 @@ linters:
           files: ["**/internal/find/**"]
           deny:
             - pkg: github.com/reweave/reweave/internal/loop
+            - pkg: github.com/reweave/reweave/internal/transcribe
             - pkg: github.com/reweave/reweave/internal/source
             - pkg: github.com/reweave/reweave/internal/crawl
             - pkg: github.com/reweave/reweave/internal/watch
@@ -254,6 +266,7 @@ linters:
           deny:
             - pkg: github.com/reweave/reweave/internal/find
             - pkg: github.com/reweave/reweave/internal/loop
+            - pkg: github.com/reweave/reweave/internal/transcribe
             - pkg: github.com/reweave/reweave/internal/source
             - pkg: github.com/reweave/reweave/internal/crawl
             - pkg: github.com/reweave/reweave/internal/watch
