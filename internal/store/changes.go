@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"math"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/reweave/reweave/record"
@@ -26,17 +28,25 @@ func (t *Tx) AddChanges(ctx context.Context, target string, changes []*Change) e
 }
 
 // Changes returns a target's changes that follow a number, in order or else newest first. After zero is the start.
-func (s *Store) Changes(ctx context.Context, target string, after int64, limit int, newest bool) ([]*Change, error) {
-	order := `number > $2 ORDER BY number`
+// It leaves out most of those that lack one of the words, which are in lower case; the caller checks the rest.
+func (s *Store) Changes(ctx context.Context, target string, after int64, limit int, newest bool, words []string) ([]*Change, error) {
+	condition := `number > $2 ORDER BY number`
 	if newest {
-		if order = `number < $2 ORDER BY number DESC`; after == 0 {
+		if condition = `number < $2 ORDER BY number DESC`; after == 0 {
 			after = math.MaxInt64
+		}
+	}
+	args := []any{target, after, limit}
+	for _, word := range words {
+		// Only ASCII has the same lower case everywhere, and only what JSON does not escape stands in it as it is.
+		if !strings.ContainsFunc(word, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\\' }) {
+			args = append(args, containing(word))
+			condition = `LOWER(data) LIKE $` + strconv.Itoa(len(args)) + ` ESCAPE '!' AND ` + condition
 		}
 	}
 	return collect(ctx, s.db, func(c *Change) []any {
 		return []any{&c.Number, &c.Kind, &c.RecordID, &c.Data, &c.Before, &c.Trace, asTime{&c.At}}
-	}, `SELECT number, kind, record_id, data, former, trace, made_at FROM changes WHERE target_id = $1 AND `+order+` LIMIT $3`,
-		target, after, limit)
+	}, `SELECT number, kind, record_id, data, former, trace, made_at FROM changes WHERE target_id = $1 AND `+condition+` LIMIT $3`, args...)
 }
 
 // AddEvents appends to a target's health events.

@@ -57,8 +57,7 @@ func (s *Store) Records(ctx context.Context, target string, filter RecordFilter)
 		query += `AND NOT r.removed `
 	}
 	for _, word := range filter.Words {
-		literal := strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`).Replace(storable(word))
-		add(`AND r.words LIKE ? ESCAPE '!' `, "%"+literal+"%")
+		add(`AND r.words LIKE ? ESCAPE '!' `, containing(word))
 	}
 	switch {
 	case filter.ID != "":
@@ -74,6 +73,11 @@ func (s *Store) Records(ctx context.Context, target string, filter RecordFilter)
 		add(`LIMIT ?`, filter.Limit)
 	}
 	return collect(ctx, s.db, recordColumns, query, args...)
+}
+
+// containing is the LIKE pattern, with ! as its escape, for any text that has the word.
+func containing(word string) string {
+	return "%" + strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`).Replace(storable(word)) + "%"
 }
 
 // RecordsWithKeys returns a target's records that have those keys, removed ones too, in no order.

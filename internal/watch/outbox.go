@@ -198,7 +198,7 @@ func (w *Watcher) messages(ctx context.Context, d *store.Delivery) ([]sink.Messa
 			return sink.Message{ID: e.ID, Body: body}
 		}), err
 	}
-	changes, err := w.changes(ctx, d.Target, d.Delivered, limit, false)
+	changes, err := w.changes(ctx, d.Target, d.Delivered, limit, false, nil)
 	return mapped(changes, func(c *record.Change) sink.Message { return sink.Message{ID: c.ID, Body: c.AsRecord().AppendJSON(nil)} }), err
 }
 

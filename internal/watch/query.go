@@ -137,23 +137,24 @@ func (w *Watcher) Page(ctx context.Context, target, id string) (*page.Page, erro
 // Changes gives a target's changes in order. One that is committed later always has a higher cursor.
 func (w *Watcher) Changes(ctx context.Context, id string, q Query) iter.Seq2[*record.Change, error] {
 	var keep func(*record.Change) bool
-	if words := strings.Fields(strings.ToLower(q.Search)); len(words) > 0 {
+	words := strings.Fields(strings.ToLower(q.Search))
+	if len(words) > 0 {
 		keep = func(c *record.Change) bool {
 			text := wordsOf(c.Record)
 			return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 		}
 	}
 	return inBatches(q, func(c *record.Change) int64 { return c.Cursor }, keep, func(after int64, limit int) ([]*record.Change, error) {
-		return w.changes(ctx, id, after, limit, q.Newest)
+		return w.changes(ctx, id, after, limit, q.Newest, words)
 	})
 }
 
-func (w *Watcher) changes(ctx context.Context, id string, after int64, limit int, newest bool) ([]*record.Change, error) {
+func (w *Watcher) changes(ctx context.Context, id string, after int64, limit int, newest bool, words []string) ([]*record.Change, error) {
 	s, err := w.load(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	found, err := w.Store.Changes(ctx, id, after, limit, newest)
+	found, err := w.Store.Changes(ctx, id, after, limit, newest, words)
 	if err != nil {
 		return nil, err
 	}
