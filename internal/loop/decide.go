@@ -29,7 +29,7 @@ func (v *visit) reuse() *record.Result {
 			best = nil
 		}
 	}
-	if best != nil && best.rows() > 0 && (best.values() >= fewValues || !v.solidWall()) {
+	if best != nil && best.rows() > 0 && (best.values() >= fewValues || !v.solidWall() || v.isNamedLikeAnError(best)) {
 		if len(best.missing) > 0 && v.isTimeToSeek(best) {
 			v.lacking = best
 			return nil

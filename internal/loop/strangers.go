@@ -10,7 +10,9 @@ import (
 
 	"github.com/reweave/reweave/internal/learn"
 	"github.com/reweave/reweave/internal/store"
+	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
+	"github.com/reweave/reweave/schema"
 )
 
 // This file screens the pages of a Mixed job. A recipe reads something on almost any page, a heading for one, so
@@ -102,6 +104,13 @@ func (v *visit) belongs(a *attempt) bool {
 		return likeness >= alike && a.fit() > minFit
 	}
 	return false
+}
+
+// isNamedLikeAnError reports a page of the template whose thing has a name such as "No. 404". An error page in the
+// same markup would have words where the attempt has a price or a date.
+func (v *visit) isNamedLikeAnError(a *attempt) bool {
+	return v.wall().Cause == page.ErrorPage && a.isFull() && a.values() > 1 && v.likeness(a.version) > alike &&
+		slices.ContainsFunc(a.fields, func(f schema.Field) bool { return f.Type == schema.Float || f.Type == schema.Date })
 }
 
 // screen returns the result for a page of another template. It returns nil for a page that belongs, and for one that

@@ -57,6 +57,13 @@ func TestOtherTemplatesArePassedOver(t *testing.T) {
 	b.expectReviews(0)
 }
 
+func TestAProductMayBeNamedLikeAnError(t *testing.T) {
+	b := newBench(t, "name", "price:float")
+	b.expect("/p/1", product(1), "validated learned 1")
+	b.expect("/p/404", strings.Replace(product(404), "Copper kettle", "Kettle no.", 1), "validated reused 1")
+	b.expect("/p/2", framed(`<h1>404</h1><span class="price"></span><p>Sorry.</p>`), "blocked none")
+}
+
 func TestAddressesThatSayNothing(t *testing.T) {
 	b := newBench(t, "name", "price:float")
 	for n := range 5 {
