@@ -103,12 +103,16 @@ func (w way) basis() string {
 // rowLocators returns a column's best locator, and a second on other evidence that only checks it.
 func (t *trial) rowLocators(f int) []recipe.Locator {
 	c := t.chosen[f]
-	best := c.ways[0]
+	ways := slices.DeleteFunc(slices.Clone(c.ways[:min(len(c.ways), 12)]), func(w way) bool { return !t.leadsTo(w.locator(c.steps), c) })
+	if len(ways) == 0 {
+		ways = c.ways
+	}
+	best := ways[0]
 	locators := []recipe.Locator{best.locator(c.steps)}
-	if at := slices.IndexFunc(c.ways, func(w way) bool {
+	if at := slices.IndexFunc(ways, func(w way) bool {
 		return w.basis() != best.basis() && (w.basis() != "position" || best.basis() == "header")
 	}); at >= 0 && t.doc.Kind != tree.Document {
-		check := c.ways[at].locator(c.steps)
+		check := ways[at].locator(c.steps)
 		check.CheckOnly = true
 		locators = append(locators, check)
 	}
@@ -160,7 +164,7 @@ func (t *trial) pageLocators(f int) []recipe.Locator {
 	return locators
 }
 
-// leadsTo runs a locator, since on a whole page a route may meet its match first in a part that was not harvested.
+// leadsTo runs a locator, since a selector may also match in ways that the harvest did not follow.
 func (t *trial) leadsTo(source recipe.Locator, c *candidate) bool {
 	locator, err := replay.CompileLocator(source)
 	if err != nil {
@@ -169,8 +173,12 @@ func (t *trial) leadsTo(source recipe.Locator, c *candidate) bool {
 	if t.sheet == nil {
 		t.sheet = &replay.Sheet{Doc: t.doc, Rows: t.region.rows}
 	}
-	found := locator.Find(t.sheet, &t.region.rows[0], c.list)
-	return tree.Collapse(strings.Join(found.Texts, " ")) == tree.Collapse(c.values[0])
+	for row := range t.region.sample {
+		if found := locator.Find(t.sheet, &t.region.sample[row], c.list); tree.Collapse(strings.Join(found.Texts, " ")) != tree.Collapse(c.values[row]) {
+			return false
+		}
+	}
+	return true
 }
 
 // weakBelow is the strength under which a way is kept only for want of a better.

@@ -78,7 +78,7 @@ func (t *trial) convinces(f int, c *candidate) bool {
 
 func (t *trial) isNamedOtherwise(c *candidate) bool {
 	return slices.ContainsFunc(t.labelsOf(c.column), func(l label) bool {
-		return l.own && l.text != tree.ItemTag || l.weight > 0.8 && !l.unit && slices.ContainsFunc(t.tokenize(l.text), func(word token) bool { return !word.filler && word.meanings != nil })
+		return l.own || l.weight > 0.8 && !l.unit && slices.ContainsFunc(t.tokenize(l.text), func(word token) bool { return !word.filler && word.meanings != nil })
 	})
 }
 

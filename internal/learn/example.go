@@ -52,7 +52,7 @@ func newTarget(doc *tree.Doc, w *want, sample schema.Sample, order schema.DateOr
 	case schema.Date:
 		t.date, _ = schema.ParseDate(t.text, order)
 	case schema.URL:
-		t.link = linkKey(doc, t.text)
+		t.link = linkKey(doc, sample.Text)
 	}
 	return t
 }

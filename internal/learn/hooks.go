@@ -276,6 +276,10 @@ func (s *survey) positionalSelector(nodes []*html.Node, own []string) string {
 			steps = append(steps, s.hooksOf(n)[at].css)
 			break
 		}
+		if n.DataAtom == atom.Body {
+			steps = append(steps, "body")
+			break
+		}
 		steps = append(steps, fmt.Sprintf("%s:nth-of-type(%d)", tagOf(n), positionOf(n)))
 	}
 	slices.Reverse(steps)
@@ -288,7 +292,17 @@ func (s *survey) positionalSelector(nodes []*html.Node, own []string) string {
 			return prefix + css
 		}
 	}
-	return prefix + own[0]
+	if len(nodes) > 2 && s.selectsJust(fmt.Sprintf("%s%s:nth-of-type(n+%d)", prefix, own[0], positionOf(nodes[0])), nodes) {
+		return fmt.Sprintf("%s%s:nth-of-type(n+%d)", prefix, own[0], positionOf(nodes[0]))
+	}
+	if nodes[0].DataAtom == atom.Table && len(nodes) <= 4 {
+		each := make([]string, len(nodes))
+		for i := range nodes {
+			each[i] = s.positionalSelector(nodes[i:i+1], own)
+		}
+		return strings.Join(each, ", ")
+	}
+	return prefix + own[0] // rows that hold too few of the fields are left out on replay
 }
 
 func positionOf(n *html.Node) int {

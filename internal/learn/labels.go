@@ -150,7 +150,7 @@ func (t *trial) markupLabels(n *html.Node, list bool) (labels []label) {
 	weight := 1.0
 	for steps := 0; n != nil && n.Type == html.ElementNode && n.DataAtom != atom.Body && steps < 4; n = n.Parent {
 		if tree.IsData(n) {
-			labels = append(labels, label{text: n.Data, weight: weight, own: weight == 1})
+			labels = append(labels, label{text: n.Data, weight: weight, own: weight == 1 && n.Data != tree.ItemTag})
 			// In {"author": {"name": …}} the key above says what the value is.
 			if key := n.Data; key != "name" && key != "text" && key != "value" && key != "@value" && key != "rendered" && key != "itemListElement" && key != tree.ItemTag {
 				weight *= 0.55

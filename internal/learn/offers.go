@@ -51,7 +51,9 @@ func (t *trial) candidates(f int) []*candidate {
 		offer(t.survivors(f)...)
 	}
 	if t.region.single {
-		creditEchoes(found)
+		if creditEchoes(found); w.isList() {
+			creditListEchoes(found)
+		}
 		t.doubtUnshown(w, found)
 	}
 	sortCandidates(found)
@@ -237,7 +239,7 @@ func creditEchoes(candidates []*candidate) {
 	type voices struct{ seen, data, other float64 }
 	byValue := map[string]*voices{}
 	for _, c := range candidates {
-		if c.naming < 0.35 && c.prominence < 1.5 || c.doubt > 1.2 || c.base != nil && c.naming < 0.6 {
+		if c.naming < 0.35 && c.prominence < 1.5 || c.doubt > 1.2 || c.base != nil && (c.naming < 0.6 || c.risk > 0.6) {
 			continue
 		}
 		v := byValue[c.keys[0]]
@@ -261,6 +263,53 @@ func creditEchoes(candidates []*candidate) {
 	}
 }
 
+// creditListEchoes lets a page's structured data show where its visible list starts and ends, though the two
+// rarely word their items alike.
+func creditListEchoes(candidates []*candidate) {
+	var stated *candidate
+	for _, c := range candidates {
+		if strings.HasPrefix(c.ways[0].data, tree.LinkedData) && c.naming > 0.5 && c.doubt < 1 && (stated == nil || c.score() > stated.score()) {
+			stated = c
+		}
+	}
+	if stated == nil {
+		return
+	}
+	words := wordCounts(stated.values[0])
+	best := 0.0
+	for _, c := range candidates {
+		if length := len(c.values[0]); c.visible() && c.base == nil && 2*length > len(stated.values[0]) && length < 2*len(stated.values[0]) {
+			echo := 5 * max(0, overlap(words, wordCounts(c.values[0]))-0.7)
+			if items, wanted := float64(len(c.texts())), float64(len(stated.texts())); wanted > 1 {
+				echo *= min(items, wanted) / max(items, wanted)
+				best = max(best, echo)
+			}
+			c.echo = max(c.echo, echo)
+		}
+	}
+	stated.echo = max(stated.echo, best)
+}
+
+func wordCounts(text string) map[string]int {
+	counts := map[string]int{}
+	for _, word := range splitWords(text) {
+		counts[word]++
+	}
+	return counts
+}
+
+// overlap is Dice's measure, from 0 to 1, of two bags of words.
+func overlap(a, b map[string]int) float64 {
+	shared, total := 0, 0
+	for word, count := range a {
+		shared, total = shared+min(count, b[word]), total+count
+	}
+	for _, count := range b {
+		total += count
+	}
+	return 2 * float64(shared) / float64(max(1, total))
+}
+
 // doubtUnshown counts against metadata that the page's readers are not shown. Where the two differ, the visible text wins.
 func (t *trial) doubtUnshown(w *want, candidates []*candidate) {
 	if t.doc.Kind != tree.HTML || w.Type == schema.URL || t.of(t.doc.Root).text < 500 {
@@ -276,7 +325,7 @@ func (t *trial) doubtUnshown(w *want, candidates []*candidate) {
 		}
 		first, _, _ := strings.Cut(c.keys[0], "\n")
 		switch {
-		case w.isText() && !c.list && strings.Contains(t.foldedText(), first[:min(len(first), 80)]):
+		case w.isText() && (!c.list || len(c.texts()) == 1) && strings.Contains(t.foldedText(), first[:min(len(first), 80)]):
 		case strings.HasPrefix(c.ways[0].data, tree.LinkedData) || tree.Attr(c.node, "itemprop") != "":
 			c.doubt += 0.7 * is(!c.list && w.kind != codeKind && w.kind != barcodeKind)
 		default:

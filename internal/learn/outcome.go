@@ -5,10 +5,10 @@ import "slices"
 // hasSubstance reports whether a trial found anything worth showing, rather than a few columns that merely parse.
 func (t *trial) hasSubstance() bool {
 	found, convinced := 0, 0
-	for _, c := range t.chosen {
+	for f, c := range t.chosen {
 		if c != nil {
 			found++
-			convinced += int(is(c.score() >= convincing))
+			convinced += int(is(c.score() >= convincing || t.convinces(f, c)))
 		}
 	}
 	return t.recordCount() > 0 && (convinced > 0 && 3*found >= len(t.chosen) || found == len(t.chosen))

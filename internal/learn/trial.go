@@ -228,6 +228,9 @@ func (t *trial) collide(f int, a *candidate, g int, b *candidate) bool {
 	if (a.example > 0 && b.example > 0 || a.naming > 0.7 && b.naming > 0.7) && !a.isAt(b.column) && (!t.region.single || a.example > 0 || t.wants[f].Type != t.wants[g].Type) {
 		return false
 	}
+	if t.wants[f].Type == t.wants[g].Type && t.wants[f].Type == schema.String && t.region.single && (isCutOf(a, b) || isCutOf(b, a)) {
+		return true
+	}
 	same, rows := 0, 0
 	for row := range a.values {
 		if a.keys[row] != "" && b.keys[row] != "" {
@@ -239,6 +242,10 @@ func (t *trial) collide(f int, a *candidate, g int, b *candidate) bool {
 		return false
 	}
 	return rows > 0 && 10*same >= 9*rows && (rows > 2 || t.region.single || a.isAt(b.column))
+}
+
+func isCutOf(part, whole *candidate) bool {
+	return part.base != nil && part.example == 0 && slices.Equal(part.base.values, whole.values)
 }
 
 // isAt reports whether two columns read the same part of the page.
@@ -392,6 +399,8 @@ func (t *trial) sumUp() float64 {
 	}
 	share := float64(t.recordCount()) / float64(len(t.records))
 	records := t.estimatedRecords()
+	// A few large rows offer so many columns that some fit by chance.
+	total -= 0.6 * float64(t.found()) * math.Log(max(1, float64(len(t.region.columns))/30)) / max(1, records-1)
 	// Where each row has only some of the fields, the rows are parts of records.
 	return total + t.region.prior - 5*max(0, 0.85-t.density()) + 0.9*math.Log(min(records, 2000)) + 0.7*math.Log(share) - 0.3*(1-share) - 3*is(records < 1.5 && t.region.locator.Headers == nil)
 }

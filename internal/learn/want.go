@@ -107,7 +107,7 @@ func (w *want) kindOf(t token) kind {
 }
 
 var (
-	ruledOut = regexp.MustCompile(`(?i)\b(?:not|without|excluding|rather than|instead of)\b([^,;)]*)`)
+	ruledOut = regexp.MustCompile(`(?i)\b(?:not|without|excluding|rather than|instead of|(?:under|below|above|beside|next to|follows) the)\b([^,;)]*)`)
 	quoted   = regexp.MustCompile(`["“]([^"”]+)["”]|\(([^(), ]+)\)|(?i)^the (.+) (?:column|field|entry|row)$`)
 	scale    = regexp.MustCompile(`(?i)\bout of (\d+)`)
 	owner    = regexp.MustCompile(`(?i)^(.*)['’]s (.*)`)
@@ -134,7 +134,8 @@ func (w *want) readDescription() {
 	phrase, first := "", anyKind
 	for _, t := range tokens {
 		if !t.filler && (w.Type != schema.URL || !t.means("link") && t.stem != "page") {
-			w.hints, phrase = append(w.hints, term{t, 1}), phrase+t.stem
+			// Anything has a name, so that word says little unless the field is the record's own name.
+			w.hints, phrase = append(w.hints, term{t, 1 - 0.7*is(t.stem == "name" && w.kind != titleKind && w.kind != anyKind)}), phrase+t.stem
 			if first == anyKind {
 				first = w.kindOf(t)
 			}
@@ -339,10 +340,12 @@ func (w *want) naming(s *survey, labels []label, numeric bool) float64 {
 			m.precision = max(m.precision, 0.8*m.head)
 		}
 		for i, t := range w.name {
-			if w.Type == schema.URL && t.means("link") && !l.own {
-				continue // every link has a class that says "link"
+			// That a link is called a link tells it from no other, least of all where the description says which.
+			telling := 1.0
+			if w.Type == schema.URL && t.means("link") {
+				telling = is(l.own) * (1 - 0.6*is(len(w.hints) > 0))
 			}
-			covers[i] = max(covers[i], l.weight*(1-0.5*m.lacks)*m.covers[i]*(0.35+0.65*m.precision))
+			covers[i] = max(covers[i], telling*l.weight*(1-0.5*m.lacks)*m.covers[i]*(0.35+0.65*m.precision))
 		}
 		phrase, hint = max(phrase, l.weight*m.phrase*is(l.own || w.Type != schema.URL)), max(hint, l.weight*m.hint*m.precision)
 		if l.weight > 0.5 && (!l.unit || m.precision > 0) {

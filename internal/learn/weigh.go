@@ -393,7 +393,7 @@ func (t *trial) prominenceOnPage(w *want, c *column) float64 {
 			heading, _, bold := t.emphasis(c.node)
 			return points + is(c.visible())*(2*t.shareOfTitle(folded)+0.5*is(heading || bold))
 		case c.visible() && tree.Contains(t.headline, c.node) && 2*len(folded) > len(tree.Fold(t.text(t.headline))):
-			return points + 3.6
+			return points + 3.6 - 1.2*is(c.base != nil)
 		case tree.FoldsTo(t.text(t.headline), folded):
 			return points + 1.8
 		}
@@ -551,10 +551,14 @@ func (t *trial) jumble(w *want, c *column) float64 {
 	return points
 }
 
-// foreignData gives points against embedded data that is about something other than the page's own subject.
+// foreignData gives points against metadata that is about something other than the page's own subject.
 func foreignData(c *column) (points float64) {
 	path := c.ways[0].data
 	if path == "" {
+		switch tree.Attr(c.node, "name") + tree.Attr(c.node, "property") {
+		case "twitter:creator", "twitter:site", "og:site_name", "og:type", "application-name", "generator":
+			return 2
+		}
 		return 0
 	}
 	steps := strings.Split(path, "/")
