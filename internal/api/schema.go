@@ -139,6 +139,13 @@ func borrowedDescriptions() map[string]string {
 		"listing_field_columns":    "The field in each table column, from 0.",
 		"pace_delay_seconds":       "A pause before each detail page.",
 		"row_selector":             "Keep only these elements of the page.",
+		"sitemap":                  "Sitemaps, indexes of them, feeds or a robots.txt that list the pages.",
+		"crawl":                    "Patterns of the URLs to read, such as /product/*. Without a sitemap they are found by following links.",
+		"via":                      "Patterns of the URLs to fetch only for their links.",
+		"exclude":                  "Patterns of the URLs never to fetch.",
+		"about":                    "Keep to the links that bear on this topic.",
+		"max_depth":                "How many links a page may lie from the start.",
+		"max_pages":                "The most pages to fetch.",
 		"max_rows":                 "Keep only the first rows of each listing page.",
 		"extraction_strategy_type": "per_document or multi_row_vision has a model read each document, with no recipe.",
 	}

@@ -52,7 +52,7 @@ func New(engine *reweave.Engine, options Options) *Service {
 	s := &Service{engine: engine, options: options, jobs: newJobs(), probes: semaphore.NewWeighted(mostProbes)}
 	s.operations = slices.Concat(
 		s.extractOperations(), s.pageOperations(), s.recipeOperations(), s.reviewOperations(),
-		s.targetOperations(), s.jobOperations(), s.scrapeForgeOperations(),
+		s.targetOperations(), s.crawlOperations(), s.jobOperations(), s.scrapeForgeOperations(),
 	)
 	return s
 }

@@ -13,6 +13,7 @@ func reword(message string) string {
 	if !strings.Contains(message, "--") {
 		return message
 	}
+	arguments := slices.Concat(argumentsOf(reflect.TypeFor[extractInput]()), argumentsOf(reflect.TypeFor[crawlInput]()))
 	words := strings.Split(message, " ")
 	for i, word := range words {
 		flag, isFlag := strings.CutPrefix(word, "--")
@@ -21,8 +22,7 @@ func reword(message string) string {
 			continue
 		}
 		setting := strings.ReplaceAll(name, "-", "_")
-		if !slices.ContainsFunc(argumentsOf(reflect.TypeFor[extractInput]()), func(a argument) bool { return a.name == setting }) &&
-			!slices.Contains([]string{"max_pages", "max_depth", "resume", "sitemap", "pattern"}, setting) {
+		if !slices.ContainsFunc(arguments, func(a argument) bool { return a.name == setting }) {
 			setting = "REWEAVE_" + strings.ToUpper(setting)
 		}
 		words[i] = setting + flag[len(name):]

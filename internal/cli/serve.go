@@ -32,19 +32,24 @@ type serveFlags struct {
 func (a *app) serveCommand() *cobra.Command {
 	var f serveFlags
 	cmd := &cobra.Command{
-		Use:   "serve",
+		Use:   "serve [TARGETS.yaml]",
 		Short: "Run the REST API, MCP over HTTP, the dashboard and the schedule",
 		Long: `Serve the dashboard at /, the API at /v1 with its manual at /docs, and MCP at /mcp, and poll the
-saved targets as they fall due.
+saved targets as they fall due. A file's targets are saved first, except those that are saved already.
 
 Clients send the key in ENDPOINT_API_KEY. With none set a random one is made and a login link is
 printed, on loopback only. Clients may name no local file, and no private address but those of
 --allow-hosts.`,
 		Example: `  reweave serve
   ENDPOINT_API_KEY=... reweave serve --listen :8000 --db postgres://db/reweave`,
-		Args:    arguments(0, 0),
+		Args:    arguments(0, 1),
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return a.applyScrapeForge(cmd, &f) },
-		RunE: a.withEngine(func(cmd *cobra.Command, _ []string, engine *reweave.Engine) error {
+		RunE: a.withEngine(func(cmd *cobra.Command, args []string, engine *reweave.Engine) error {
+			for _, path := range args {
+				if err := addTargets(cmd, engine, path, nil); err != nil {
+					return err
+				}
+			}
 			return a.serve(cmd, engine, &f)
 		}),
 	}

@@ -148,16 +148,38 @@ func TestEverySurfaceGivesTheSameResult(t *testing.T) {
 	}
 }
 
-func TestServeRunsTheSchedule(t *testing.T) {
+// await asks for a path until its reply has a text.
+func (s *served) await(t *testing.T, path, text string) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		if _, reply := s.ask("GET", path, ""); strings.Contains(string(reply), text) {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatalf("no %s in %s", text, reply)
+		}
+	}
+}
+
+func TestServeRunsTheScheduleAndCrawls(t *testing.T) {
 	site, allow := exampleSite(t)
 	s := startServe(t, allow)
 	s.ask("PUT", "/v1/targets/ohio", `{"url": "`+site+`/notices/2026-01.html", "fields": ["employer"]}`)
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		if _, reply := s.ask("GET", "/v1/targets/ohio/changes", ""); strings.Contains(string(reply), "Akron Tool Works") {
-			return
-		} else if time.Now().After(deadline) {
-			t.Fatalf("the target was not polled: %s", reply)
-		}
+	var crawl struct{ ID string }
+	_, reply := s.ask("POST", "/v1/crawls", `{"url": "`+site+`/notices/", "crawl": ["/notices/*.html"], "fields": ["employer", "workers:int"]}`)
+	if err := json.Unmarshal(reply, &crawl); err != nil || crawl.ID == "" {
+		t.Fatalf("%v: %s", err, reply)
+	}
+	s.await(t, "/v1/targets/ohio/changes", "Akron Tool Works")
+	s.await(t, "/v1/crawls/"+crawl.ID, `"finished"`)
+	s.await(t, "/v1/crawls/"+crawl.ID+"/pages", `{"employer":"Tamarack Textiles","workers":220}`)
+
+	unlisted := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s was reached", r.URL) }))
+	defer unlisted.Close()
+	_, reply = s.ask("POST", "/v1/crawls", `{"sitemap": ["`+unlisted.URL+`/sitemap.xml"], "main": true}`)
+	_ = json.Unmarshal(reply, &crawl)
+	s.await(t, "/v1/crawls/"+crawl.ID+"/pages", "private_address")
+	if status, reply := s.ask("POST", "/v1/crawls", `{"sitemap": ["sitemap.xml"]}`); status != http.StatusUnprocessableEntity {
+		t.Errorf("a file as a sitemap gives %s", reply)
 	}
 }
 

@@ -147,6 +147,10 @@ func TestRepliesFitTheirSchemas(t *testing.T) {
 	a.site.Page("/filed", "<table><tr><th>Ship<th>Filed<tr><td>Tern<td>03/04/2026<tr><td>Auk<td>05/06/2026<tr><td>Skua<td>01/02/2026</table>")
 	a.use("extract", `{"url": "SITE/filed", "fields": ["ship", "filed:date"]}`, true, "needs_review")
 	a.use("get_review", `{"id": "`+valueOf("id", a.use("list_reviews", `{}`, false))+`"}`, false)
+	crawl := `{"id": "` + valueOf("id", a.use("start_crawl", `{"url": "SITE/ships", "crawl": ["/ships/*"], "main": true}`, false)) + `"}`
+	for _, tool := range []string{"get_crawl", "list_crawl_pages", "stop_crawl", "delete_crawl"} {
+		a.use(tool, crawl, false)
+	}
 	a.use("list_recipes", `{}`, false)
 	a.use("list_targets", `{}`, false)
 	a.use("get_job", `{"id": "`+valueOf("id", a.use("start_job", `{"operation": "read", "arguments": {"url": "SITE/ships"}}`, false))+`"}`, false)

@@ -163,6 +163,7 @@ func TestClientsReachNothingPrivate(t *testing.T) {
 		}
 	}
 	f.want(422, "PUT /v1/targets/a", `{"url": "SITE/notices?k=${ENDPOINT_API_KEY}"}`, "variables")
+	f.want(422, "PUT /v1/targets/a", `{"url": "SITE/notices", "sitemap": "pages/docs.html"}`)
 	f.want(422, "PUT /v1/targets/a", `{"url": "SITE/notices", "sinks": [{"file": "out.jsonl"}]}`)
 	f.want(422, "POST /scrape", `{"url": "SITE/notices", "crawl_type": "structured", "model_provider": "ollama/llama3", "api_key": "mine"}`)
 	f.want(422, "POST /v1/extract", `{"url": "SITE/notices", "model_url": "SITE"}`, "unknown argument")
