@@ -239,6 +239,14 @@ func (a *agency) news() (changes []string) {
 			changes = append(changes, "removed "+text)
 		}
 	}
+	// A twin that came as the other was amended shows only as one new row.
+	for _, change := range slices.Clone(changes) {
+		now, before, isAmendment := strings.Cut(strings.TrimPrefix(change, "amended "), " from ")
+		if twin := slices.Index(changes, "added "+before); isAmendment && twin >= 0 {
+			changes[slices.Index(changes, change)] = "added " + now
+			changes = slices.Delete(changes, twin, twin+1)
+		}
+	}
 	slices.Sort(changes)
 	return changes
 }

@@ -157,9 +157,9 @@ func (s *stored) observe(t *Target, run *Run) (events []*record.Event) {
 	if run.Action == record.Healed {
 		announce(record.Repaired, "the page has changed, and its recipe was repaired")
 	}
-	switch {
-	case trouble == s.Announced:
-	case trouble == "":
+	switch trouble {
+	case s.Announced:
+	case "":
 		announce(record.Recovered, "")
 	default:
 		announce(trouble, reason)
