@@ -49,6 +49,7 @@ func New(engine *reweave.Engine) http.Handler {
 		"GET /targets/{id}/records/{record}/page": d.withTarget(d.recordCopy),
 		"POST /targets/{id}/run":                  d.withTarget(d.runTarget),
 		"POST /targets/{id}/schedule":             d.withTarget(d.scheduleTarget),
+		"POST /targets/{id}/pause":                d.withTarget(d.pauseTarget),
 		"POST /targets/{id}/teach":                d.withTarget(d.teachTarget),
 		"POST /targets/{id}/remove":               d.withTarget(d.removeTarget),
 		"GET /teach":                              d.openForm,

@@ -111,6 +111,8 @@ func TestPagesNeedTheKeyAndFormsTheirOwnOrigin(t *testing.T) {
 		t.Errorf("led to %s", page.Request.URL)
 	}
 	f.settle("/").has(ok, "Blocked", "The site answered with an error")
+	f.post("/targets/layoffs/pause", "paused", "true").has(ok, ">paused<", "Resume")
+	f.post("/targets/layoffs/pause", "paused", "false").has(ok, "Pause").lacks(">paused<")
 	f.post("/targets/layoffs/schedule", "schedule", "never").has(ok, "when asked")
 	f.post("/targets/layoffs/remove").has(ok, "are deleted", "Follow your first page")
 }

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -53,10 +54,7 @@ func (d *dashboard) poll(ctx context.Context, targets ...*reweave.Target) {
 	var started sync.WaitGroup
 	for _, t := range targets {
 		if d.polls.start(t.ID) {
-			started.Go(func() {
-				_, err := d.engine.Poll(context.WithoutCancel(ctx), t)
-				d.polls.end(t.ID, err)
-			})
+			started.Go(func() { d.polls.end(t.ID, d.pollAlone(context.WithoutCancel(ctx), t)) })
 		}
 	}
 	done := make(chan struct{})
@@ -68,4 +66,15 @@ func (d *dashboard) poll(ctx context.Context, targets ...*reweave.Target) {
 	case <-done:
 	case <-time.After(patience):
 	}
+}
+
+// pollAlone keeps a fault in reading one page from ending the server, as net/http does for a request.
+func (d *dashboard) pollAlone(ctx context.Context, t *reweave.Target) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("reweave failed on this page: %v", fault)
+		}
+	}()
+	_, err = d.engine.Poll(ctx, t)
+	return err
 }

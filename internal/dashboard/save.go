@@ -51,7 +51,7 @@ func (d *dashboard) saveLesson(w http.ResponseWriter, r *http.Request, l *lesson
 
 func (d *dashboard) saveTarget(ctx context.Context, l *lesson, form url.Values) (*reweave.Target, error) {
 	if len(l.Picks()) == 0 {
-		if err := l.Take(l.Untaken()...); err != nil {
+		if err := l.Take(""); err != nil {
 			return nil, mistake(err)
 		}
 	}

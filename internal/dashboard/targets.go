@@ -163,6 +163,13 @@ func (d *dashboard) scheduleTarget(w http.ResponseWriter, r *http.Request, t *ta
 	return redirect(w, r, t.Path(), "")
 }
 
+func (d *dashboard) pauseTarget(w http.ResponseWriter, r *http.Request, t *target) error {
+	if err := d.engine.PauseTarget(r.Context(), t.Target, r.PostForm.Get("paused") == "true"); err != nil {
+		return err
+	}
+	return redirect(w, r, t.Path(), "")
+}
+
 func (d *dashboard) removeTarget(w http.ResponseWriter, r *http.Request, t *target) error {
 	if err := d.engine.RemoveTarget(r.Context(), t.Target); err != nil {
 		return err

@@ -147,8 +147,6 @@ func (l *lesson) step(r *http.Request, step, detail string) error {
 		return l.Point(index(first), r.PostForm.Get("part"))
 	case "take":
 		return l.Take(detail)
-	case "take-all":
-		return l.Take(l.Untaken()...)
 	case "name":
 		return l.Name(r.PostForm.Get("field"), r.PostForm.Get("example"))
 	case "remove":

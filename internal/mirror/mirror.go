@@ -17,6 +17,9 @@ import (
 // maxElements is as much as a browser lays out in a moment.
 const maxElements = 30_000
 
+// blankImage stands in for a picture that is not loaded, so that there is still something to point at.
+const blankImage = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='28' height='28'/%3E"
+
 //go:embed mirror.css
 var baseStyle string
 
@@ -109,8 +112,15 @@ func (m *Mirror) writeElement(out *bytes.Buffer, n *html.Node, number int) {
 	tag := shownTag(n)
 	fmt.Fprintf(out, `<%s data-n="%d"`, tag, number)
 	for _, a := range n.Attr {
-		if isInert(a.Key) || tag == "img" && a.Key == "src" && strings.HasPrefix(a.Val, "data:image/") {
+		if isInert(a.Key) {
 			fmt.Fprintf(out, ` %s="%s"`, a.Key, html.EscapeString(a.Val))
+		}
+	}
+	if tag == "img" {
+		if source := tree.Attr(n, "src"); strings.HasPrefix(source, "data:image/") {
+			fmt.Fprintf(out, ` src="%s"`, html.EscapeString(source))
+		} else {
+			fmt.Fprintf(out, ` src="%s" title="%s" data-blank`, blankImage, html.EscapeString(tree.Attr(n, "alt")))
 		}
 	}
 	out.WriteByte('>')

@@ -102,7 +102,7 @@ func (l *Lesson) strays(p *Preview) (doubts []record.Doubt) {
 		}
 		if column := p.reading.Column(pick.Name); column != nil && !slices.ContainsFunc(column.Cells, agrees) {
 			doubts = append(doubts, record.Doubt{Kind: "stray", Field: pick.Name, Message: fmt.Sprintf(
-				"%s is read from another place that also says %q; point at another of its values",
+				"%s is read from another place that also says %q; if the preview is wrong, point at another of its values",
 				pick.Name, tree.Shorten(pick.text, 40))})
 		}
 	}

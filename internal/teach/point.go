@@ -74,38 +74,38 @@ func (l *Lesson) pickAt(number int, part string) (Pick, error) {
 	return pick, nil
 }
 
-// Take makes fields of the found columns with these names.
-func (l *Lesson) Take(names ...string) error {
+// Offer is a found column that no field reads, with one of its values and that value's element in the mirror.
+type Offer struct {
+	Pick
+	Mark int
+}
+
+// Offers returns the found columns that no field reads.
+func (l *Lesson) Offers() (offers []Offer) {
 	found := l.Found()
 	for _, field := range found.Fields {
-		if !slices.Contains(names, field.Name) {
-			continue
-		}
 		column := found.reading.Column(field.Name)
 		if row := tellingRow(found.reading, column); row >= 0 {
 			pick := pickOf(field, &column.Cells[row])
-			pick.record = l.recordIn(found, pick.node)
-			if err := l.adopt(append(l.Picks(), l.renamed(pick))); err != nil {
+			if !slices.ContainsFunc(l.picks, func(p Pick) bool { return l.reads(p, pick) }) {
+				offers = append(offers, Offer{pick, l.mirror.Number(pick.node)})
+			}
+		}
+	}
+	return offers
+}
+
+// Take makes a field of the offer with that name, or for no name of each.
+func (l *Lesson) Take(name string) error {
+	for _, offer := range l.Offers() {
+		if name == "" || name == offer.Name {
+			offer.record = l.recordIn(l.Found(), offer.node)
+			if err := l.adopt(append(l.Picks(), l.renamed(offer.Pick))); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// Untaken returns the names of the found columns that no field reads.
-func (l *Lesson) Untaken() (names []string) {
-	found := l.Found()
-	for _, field := range found.Fields {
-		column := found.reading.Column(field.Name)
-		if row := tellingRow(found.reading, column); row >= 0 {
-			offer := pickOf(field, &column.Cells[row])
-			if !slices.ContainsFunc(l.picks, func(p Pick) bool { return l.reads(p, offer) }) {
-				names = append(names, field.Name)
-			}
-		}
-	}
-	return names
 }
 
 // Name adds a field by its name, with an example that may be empty.

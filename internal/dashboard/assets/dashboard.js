@@ -129,8 +129,11 @@ function showPlace(cell) {
 }
 
 document.addEventListener("mouseover", ({target}) => {
-  const cell = target.closest?.("[data-pair] td");
-  cell ? showPlace(cell) : point();
+  const value = target.closest?.("[data-pair] :is(td, .chip)");
+  value ? showPlace(value) : point();
+});
+document.addEventListener("focusin", ({target}) => {
+  if (target.matches(".chip")) showPlace(target);
 });
 
 const arrows = {ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0]};
