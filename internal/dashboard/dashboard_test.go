@@ -43,10 +43,10 @@ func TestSavingTheFoundColumnsAsTheyAre(t *testing.T) {
 	f.post(lesson.path, "step", "save", "label", "..").has(http.StatusUnprocessableEntity, "Give the target a name")
 	f.post(lesson.path, "step", "save", "label", "ohio/2026 #1?", "schedule", "weekly", "pages", "all").has(ok, "<h1>ohio/2026 #1?</h1>")
 	saved := must(f.engine.Target(t.Context(), "ohio/2026 #1?"))
-	if len(saved.Fields) != 5 || len(saved.Examples) != 1 || !saved.Untrusted || saved.Schedule != "weekly" || saved.Pages != reweave.AllPages {
+	if len(saved.Fields) != 0 || !saved.Untrusted || saved.Schedule != "weekly" || saved.Pages != reweave.AllPages {
 		t.Errorf("saved %+v", saved)
 	}
-	f.settle("/targets/ohio%2F2026%20%231%3F").has(ok, "Healthy", "Alder Tool Works")
+	f.settle("/targets/ohio%2F2026%20%231%3F").has(ok, "Healthy", "Alder Tool Works", "Closure")
 }
 
 // settle returns a page once no poll is under way on it.

@@ -50,12 +50,7 @@ func (d *dashboard) saveLesson(w http.ResponseWriter, r *http.Request, l *lesson
 }
 
 func (d *dashboard) saveTarget(ctx context.Context, l *lesson, form url.Values) (*reweave.Target, error) {
-	if len(l.Picks()) == 0 {
-		if err := l.Take(""); err != nil {
-			return nil, mistake(err)
-		}
-	}
-	if len(l.Picks()) == 0 || len(l.Preview().Records) == 0 {
+	if len(l.Preview().Records) == 0 {
 		return nil, mistake(errors.New("there are no records to save yet; click a value in the page"))
 	}
 	if l.target != "" {
