@@ -36,7 +36,7 @@ type dashboard struct {
 
 // New returns the dashboard, to be mounted at the root of a server. What it has under /assets/ needs no key.
 func New(engine *reweave.Engine) http.Handler {
-	d := &dashboard{engine: engine, pages: parsePages()}
+	d := &dashboard{engine: engine, pages: parsePages(), polls: polls{states: map[string]pollState{}}}
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
 		"GET /{$}":                                d.listTargets,

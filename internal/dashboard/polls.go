@@ -3,6 +3,7 @@ package dashboard
 import (
 	"context"
 	"fmt"
+	"maps"
 	"sync"
 	"time"
 
@@ -12,41 +13,41 @@ import (
 // patience is how long a form waits for the polls that it starts. Most are done by then, and show at once.
 const patience = 2 * time.Second
 
-// polls knows the polls that a person has started.
+// pollState is what the dashboard itself knows of a target's last poll.
+type pollState struct {
+	Running bool
+	// Broken is an error that left no run to tell of it.
+	Broken error
+}
+
+// polls knows the polls that a person has started, by target.
 type polls struct {
-	mu      sync.Mutex
-	running map[string]bool
-	// broken has the error of each target's last poll, where that left no run to say so.
-	broken map[string]error
+	mu     sync.Mutex
+	states map[string]pollState
 }
 
 // start reports false for a target that is being polled already.
 func (p *polls) start(id string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.running == nil {
-		p.running, p.broken = map[string]bool{}, map[string]error{}
-	}
-	if p.running[id] {
-		return false
-	}
-	p.running[id] = true
-	delete(p.broken, id)
-	return true
+	was := p.states[id]
+	p.states[id] = pollState{Running: true}
+	return !was.Running
 }
 
 func (p *polls) end(id string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if delete(p.running, id); err != nil {
-		p.broken[id] = err
+	if delete(p.states, id); err != nil {
+		p.states[id] = pollState{Broken: err}
 	}
 }
 
-func (p *polls) stateOf(id string) (running bool, broken error) {
+// now is to be asked before the statuses are, or a poll that ends between the two would leave its old status standing.
+func (p *polls) now() map[string]pollState {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.running[id], p.broken[id]
+	return maps.Clone(p.states)
 }
 
 // poll polls targets now. One that takes long goes on after the request has ended.

@@ -64,7 +64,7 @@ func (d *dashboard) showReview(w http.ResponseWriter, r *http.Request) error {
 		Target *target
 	}{Review: review, Sides: sides}
 	if len(waiting) > 0 {
-		content.Target = d.targetOf(waiting[0])
+		content.Target = &target{TargetStatus: waiting[0]}
 	}
 	return d.show(w, r, view{Template: "review.html", Section: "reviews", Title: "Review " + address(review.Page.URL), Wide: true, Content: content})
 }

@@ -19,25 +19,17 @@ const soon, later = 1, 30
 // target is a target's status, with what the dashboard itself knows of it.
 type target struct {
 	*reweave.TargetStatus
-	Running bool
-	Broken  error
-}
-
-func (d *dashboard) targetOf(status *reweave.TargetStatus) *target {
-	t := &target{TargetStatus: status}
-	t.Running, t.Broken = d.polls.stateOf(status.Target)
-	return t
+	pollState
 }
 
 func (d *dashboard) withTarget(handle func(http.ResponseWriter, *http.Request, *target) error) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		// Asked first, since a poll that ends between the two would else leave the old status standing.
-		running, broken := d.polls.stateOf(r.PathValue("id"))
+		polls := d.polls.now()
 		status, err := d.engine.Status(r.Context(), r.PathValue("id"))
 		if err != nil {
 			return err
 		}
-		return handle(w, r, &target{status, running, broken})
+		return handle(w, r, &target{status, polls[status.Target]})
 	}
 }
 
@@ -113,6 +105,7 @@ type overview struct {
 
 // listTargets puts those that need a person first, and then the latest to change.
 func (d *dashboard) listTargets(w http.ResponseWriter, r *http.Request) error {
+	polls := d.polls.now()
 	statuses, err := d.engine.Statuses(r.Context())
 	if err != nil {
 		return err
@@ -120,7 +113,7 @@ func (d *dashboard) listTargets(w http.ResponseWriter, r *http.Request) error {
 	o := overview{All: len(statuses), Filter: r.Form.Get("show"), Here: linkWith(r, "done", ""), Search: searchOf(r, "Search targets"), Refresh: later}
 	var shown []*target
 	for _, status := range statuses {
-		t := d.targetOf(status)
+		t := &target{status, polls[status.Target]}
 		o.Attention, o.Changed, o.Records = o.Attention+one(t.needsAttention()), o.Changed+one(t.changedToday()), o.Records+t.Records
 		o.Refresh = min(o.Refresh, t.Refresh())
 		if o.Filter == "attention" && !t.needsAttention() || o.Filter == "changed" && !t.changedToday() {

@@ -109,9 +109,9 @@ function tint(copy) {
 let pointed = [];
 
 function point(...elements) {
-  pointed.forEach(element => element.removeAttribute("data-pointed"));
+  pointed.forEach(element => element.toggleAttribute("data-pointed", elements.includes(element)));
   pointed = elements.filter(Boolean);
-  pointed.forEach(element => element.setAttribute("data-pointed", ""));
+  pointed.forEach(element => element.toggleAttribute("data-pointed", true));
 }
 
 // reveal scrolls the copy, and not the page around it, to an element.
@@ -155,18 +155,40 @@ function valuesIn(doc) {
   return all("body [data-n]", doc).filter(element => hasText(element) && element.getClientRects().length);
 }
 
-function listenForPicks(copy, doc) {
-  const say = document.getElementById("pointed");
+// hearing returns a function that listens in a copy. Its listeners get the element in question, and the event.
+function hearing(frame) {
+  const doc = frame.contentDocument;
+  let hears = false;
+  doc.addEventListener("probe", () => { hears = true; });
+  doc.dispatchEvent(new Event("probe"));
+  if (hears) {
+    for (const change of ["focus", "blur"]) doc.defaultView.addEventListener(change, () => frame.classList.toggle("focused", change === "focus"));
+    return (type, listener) => doc.addEventListener(type, event => listener(event.target, event));
+  }
+  // Safari runs no listener in a frame without scripts, not even ours. The frame's holder takes the events instead.
+  const holder = Object.assign(frame.parentElement, {tabIndex: 0, role: "group", ariaLabel: frame.title});
+  frame.inert = true;
+  const scroll = (left, top) => doc.defaultView.scrollBy({left, top, behavior: "instant"});
+  holder.addEventListener("wheel", event => {
+    event.preventDefault();
+    scroll(event.deltaX, event.deltaY);
+  });
+  holder.addEventListener("pointermove", event => event.buttons && scroll(-event.movementX, -event.movementY));
+  holder.classList.add("covering");
+  return (type, listener) => holder.addEventListener(type, event => listener(doc.elementFromPoint(event.offsetX ?? 0, event.offsetY ?? 0) ?? doc.body, event));
+}
+
+function listenForPicks(doc, on) {
   doc.documentElement.setAttribute("data-pickable", "");
-  doc.addEventListener("click", ({target}) => {
+  on("click", target => {
     const selection = doc.getSelection(), part = selection.toString().trim();
     const holder = part ? selection.getRangeAt(0).commonAncestorContainer : target;
-    const element = (holder.closest ? holder : holder.parentElement).closest("[data-n]");
+    const element = (holder.closest ? holder : holder.parentElement).closest("body [data-n]");
     selection.removeAllRanges();
     if (element) send("fields", "point:" + element.dataset.n, part);
   });
   let values, at;
-  doc.addEventListener("keydown", event => {
+  on("keydown", (_, event) => {
     if (event.key === "Enter" && at) return send("fields", "point:" + at.dataset.n);
     if (!arrows[event.key]) return;
     event.preventDefault();
@@ -176,24 +198,23 @@ function listenForPicks(copy, doc) {
     if (!at) return;
     point(at);
     reveal(at);
-    say.textContent = at.textContent.slice(0, 200);
+    document.getElementById("pointed").textContent = at.textContent.slice(0, 200);
   });
 }
 
 function attach(copy) {
-  const frame = copy.querySelector("iframe"), doc = pageOf(copy);
+  const doc = pageOf(copy);
   if (!doc || doc.URL === "about:blank" || doc.readyState !== "complete" || elementsOf.has(copy)) return;
   elementsOf.set(copy, new Map(all("[data-n]", doc).map(element => [element.dataset.n, element])));
   tint(copy);
-  const first = doc.querySelector("[data-field]"), pickable = "pickable" in copy.dataset;
+  const first = doc.querySelector("[data-field]"), pickable = "pickable" in copy.dataset, on = hearing(copy.querySelector("iframe"));
   if (first) reveal(first);
-  doc.addEventListener("mouseover", ({target}) => {
+  on("mousemove", target => {
     const value = target.closest("[data-field]");
-    const cell = value && cellsOf(copy).find(cell => cell.dataset.mark === value.dataset.n);
+    const cell = value && copy.closest("[data-pair]").querySelector(`td[data-mark="${value.dataset.n}"]`);
     point(pickable ? target.closest("body [data-n]") : value, cell);
   });
-  for (const change of ["focus", "blur"]) frame.contentWindow.addEventListener(change, () => frame.classList.toggle("focused", change === "focus"));
-  if (pickable) listenForPicks(copy, doc);
+  if (pickable) listenForPicks(doc, on);
   copy.dataset.ready = "";
 }
 
