@@ -162,7 +162,7 @@ function hearing(frame) {
   doc.addEventListener("probe", () => { hears = true; });
   doc.dispatchEvent(new Event("probe"));
   if (hears) {
-    for (const change of ["focus", "blur"]) doc.defaultView.addEventListener(change, () => frame.classList.toggle("focused", change === "focus"));
+    for (const change of ["focus", "blur", "mouseup"]) doc.defaultView.addEventListener(change, () => frame.classList.toggle("focused", change === "focus"));
     return (type, listener) => doc.addEventListener(type, event => listener(event.target, event));
   }
   // Safari runs no listener in a frame without scripts, not even ours. The frame's holder takes the events instead.
