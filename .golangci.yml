@@ -84,6 +84,8 @@ linters:
             - pkg: github.com/reweave/reweave/record
         reasoning:
           files:
+            - "**/internal/teach/**"
+            - "**/internal/mirror/**"
             - "**/internal/learn/**"
             - "**/internal/verify/**"
             - "**/internal/replay/**"
