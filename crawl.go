@@ -97,7 +97,7 @@ func (e *Engine) crawler(ctx context.Context) (*crawl.Crawler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &crawl.Crawler{Store: state.store, Width: e.hostWidth(), Concurrency: e.options.Concurrency}, nil
+	return &crawl.Crawler{Store: state.store, Loop: state.loop, Width: e.hostWidth(), Concurrency: e.options.Concurrency}, nil
 }
 
 // StartCrawl leaves a pass to the processes that Work on the database, and returns at once. They fetch with their own

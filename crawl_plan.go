@@ -206,11 +206,3 @@ func (s crawlSite) Extract(ctx context.Context, address string, visit *crawl.Vis
 	request.Location, request.visit = address, visit
 	return s.engine.Extract(ctx, request)
 }
-
-func (s crawlSite) IsTrusted(ctx context.Context, address string, ref record.RecipeRef) (bool, error) {
-	state, err := s.engine.state(ctx)
-	if err != nil {
-		return false, err
-	}
-	return state.loop.IsTrusted(ctx, address, ref)
-}

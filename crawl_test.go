@@ -227,6 +227,15 @@ func TestALostSitemapRemovesNothing(t *testing.T) {
 	crawlAll(t, e, bySitemap(shop)).expect("other_template:5 validated:12").expectChanges()
 }
 
+func TestALaterPassWithNoRecipeLearnsFromAProductAgain(t *testing.T) {
+	t.Parallel()
+	shop, e := crawltest.NewShop(t, crawltest.Settings{Products: 12, Validator: "ETag"}), crawlingEngine(t, "")
+	if err := e.RemoveRecipe(t.Context(), crawlAll(t, e, bySitemap(shop)).pages[0].Result.Recipe.ID); err != nil {
+		t.Fatal(err)
+	}
+	crawlAll(t, e, bySitemap(shop)).expect("other_template:5 validated:12").expectChanges()
+}
+
 func TestOnePageUnderTwoURLsCountsOnce(t *testing.T) {
 	t.Parallel()
 	shop := crawltest.NewShop(t, crawltest.Settings{Products: 10, Before: func(w http.ResponseWriter, r *http.Request) bool {

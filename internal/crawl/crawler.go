@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/reweave/reweave/internal/loop"
 	"github.com/reweave/reweave/internal/model"
 	"github.com/reweave/reweave/internal/read"
 	"github.com/reweave/reweave/internal/source"
@@ -24,6 +25,7 @@ import (
 // Crawler does the crawls of one store. It is safe for concurrent use.
 type Crawler struct {
 	Store *store.Store
+	Loop  *loop.Loop
 	// Width is how many pages of a lane are under way at once, and Concurrency how many lanes.
 	Width, Concurrency int
 	// Rests are how long a failing host is left alone, one after another, before its circuit opens. Nil is the usual ones.
@@ -40,8 +42,6 @@ type Site interface {
 	Session(ctx context.Context) (*model.Session, error)
 	// Extract reads a page's records, with the job and the reader that the visit has adapted.
 	Extract(ctx context.Context, address string, visit *Visit) (*record.Result, error)
-	// IsTrusted reports whether what a recipe once read from an address still stands.
-	IsTrusted(ctx context.Context, address string, ref record.RecipeRef) (bool, error)
 }
 
 // Plan is one crawl.

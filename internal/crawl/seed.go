@@ -43,9 +43,12 @@ func (r *run) seed(ctx context.Context, j job, s *state) ([]job, error) {
 	if err := d.readSitemaps(ctx); err != nil {
 		return nil, err
 	}
+	scouts, err := d.needsScouting(ctx, s)
+	if err != nil {
+		return nil, err
+	}
 	var outcomes []*outcome
-	if r.Sample > 0 || r.Learns && s.Baseline == 0 {
-		var err error
+	if scouts {
 		if outcomes, err = d.scout(ctx, starts); err != nil {
 			return nil, err
 		}
@@ -59,6 +62,15 @@ func (r *run) seed(ctx context.Context, j job, s *state) ([]job, error) {
 		f.growth[seedLane]--
 		return f.settle(ctx, slices.Concat(d.lost, outcomes), false)
 	})
+}
+
+// needsScouting is false for a later pass whose site still has its recipe.
+func (d *seeder) needsScouting(ctx context.Context, s *state) (bool, error) {
+	if d.Sample > 0 || !d.Learns || s.Baseline == 0 || d.census.total == 0 {
+		return d.Sample > 0 || d.Learns, nil
+	}
+	known, err := d.Loop.Knows(ctx, d.census.groups[0].specimens[0].url, d.Schema)
+	return !known, err
 }
 
 func (d *seeder) readSitemaps(ctx context.Context) error {

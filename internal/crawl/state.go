@@ -167,7 +167,9 @@ func (c *Crawler) Remove(ctx context.Context, id string) error {
 // Delivered notes that all the results of a finished pass have been handed over, so that the next one tells only what is new.
 func (c *Crawler) Delivered(ctx context.Context, id string, pass int64) error {
 	return c.change(ctx, id, func(_ *store.Tx, s *state) error {
-		s.Delivered = s.Delivered || s.Pass == pass && s.Phase == Finished
+		// A first pass that read nothing is nothing to compare with.
+		counts := s.Baseline > 0 || s.Outcomes[Outcome(record.Validated)] > 0
+		s.Delivered = s.Delivered || s.Pass == pass && s.Phase == Finished && counts
 		return nil
 	})
 }

@@ -58,7 +58,7 @@ func (r *run) newVisit(ctx context.Context, row *store.CrawlPage) (v *Visit, err
 	}
 	v.mayBeUnchanged = v.before.Body != "" && (v.before.Links != nil || !r.Options.followsFrom(row.Depth))
 	if v.mayBeUnchanged && r.Learns && v.before.Result.Recipe != nil {
-		v.mayBeUnchanged, err = r.Site.IsTrusted(ctx, row.URL, *v.before.Result.Recipe)
+		v.mayBeUnchanged, err = r.Loop.IsTrusted(ctx, row.URL, *v.before.Result.Recipe)
 	}
 	return v, err
 }

@@ -189,23 +189,29 @@ func (v *visit) vet(ctx context.Context) (*record.Result, error) {
 	place, likeness := a.version.template.placeOf(v.path), v.likeness(a.version)
 	reads := a.rows() > 0 && (a.holds() || a.version.State == store.Provisional)
 	whole := reads && !unlike && a.isFull()
+	// Any page has a heading, and many a price; few have three fields in a template's places by chance.
+	near, rich := place == level && likeness >= akin, a.values() >= fewValues-1
 	accepted := slices.Contains(a.version.Accepted, doubtKey(v.strangeness()))
 
 	switch {
-	case whole && (place == inSection || likeness >= alike || place == level && likeness >= akin && sure && a.agrees(proposal)), reads && accepted:
+	case whole && (place == inSection || likeness >= alike || near && (rich || sure && a.agrees(proposal))), reads && accepted:
 		v.site.verdicts.keep(key, v.shape(), admitted)
 		if !a.holds() {
 			return v.stand(ctx, a)
 		}
 		a.version.addShape(v.shape())
 		return v.validated(a), nil
-	case whole && (likeness >= akin || sure && a.agrees(proposal)), reads && place == level && likeness >= alike && !unlike:
+	case whole && (likeness >= akin || sure && a.agrees(proposal)), reads && place == level && likeness >= alike && !unlike,
+		near && (rich || a.fit() > minFit && !unlike):
 		v.site.verdicts.keep(key, v.shape(), questioned)
 		doubted := v.questioned()
 		v.path = "" // its address must not vouch for the next one
 		return v.stand(ctx, doubted)
 	case sure && (place == inSection || len(open.Examples) > 0):
 		return v.learn(ctx) // the template has been redesigned
+	case sure && !slices.ContainsFunc(v.attempts, func(a *attempt) bool { return a.version.State == store.Trusted }):
+		v.attempts = nil // a guess does not settle which template is crawled for
+		return v.learn(ctx)
 	}
 	v.site.verdicts.keep(key, v.shape(), passedOver)
 	if !sure || v.wasTurnedDown(proposal) || v.repeated(proposal) != nil {

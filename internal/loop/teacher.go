@@ -2,9 +2,11 @@ package loop
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/reweave/reweave/internal/learn"
+	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
@@ -99,4 +101,16 @@ func meritOf(specimen Specimen, wanted schema.Schema) merit {
 		m.rank = showsMost
 	}
 	return m
+}
+
+// Knows reports whether an address's site has a trusted recipe for a schema, so that it needs no teacher.
+func (l *Loop) Knows(ctx context.Context, address string, wanted schema.Schema) (bool, error) {
+	known, err := l.site(SiteOf(address)).recent(ctx)
+	if err != nil {
+		return false, err
+	}
+	signature := signatureOf(wanted.Fields)
+	return slices.ContainsFunc(known.templates, func(t *template) bool {
+		return slices.ContainsFunc(t.versions, func(v *version) bool { return v.State == store.Trusted && v.serves(wanted, signature) })
+	}), nil
 }
