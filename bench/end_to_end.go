@@ -1,0 +1,133 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// cost is what one run took.
+type cost struct {
+	cpu, wall time.Duration
+	peakBytes int64
+}
+
+func median(costs []cost) cost {
+	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.cpu, b.cpu) })
+	return costs[len(costs)/2]
+}
+
+func (b *bench) millisecondsEach(total time.Duration) float64 {
+	return total.Seconds() * 1000 / float64(b.count)
+}
+
+// endToEnd times whole processes over loopback. Each of reweave's runs starts with an empty database, and learns.
+func (b *bench) endToEnd() error {
+	server := httptest.NewServer(&b.site)
+	defer server.Close()
+	var addresses []byte
+	for number := range b.count {
+		addresses = fmt.Appendf(addresses, "%s/page/%d\n", server.URL, number)
+	}
+	list := filepath.Join(b.scratch, "addresses.txt")
+	if err := os.WriteFile(list, addresses, 0o600); err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	var ours, theirs []cost
+	for round := range b.rounds {
+		own, err := b.measure(b.extract(list, round))
+		if err != nil {
+			return fmt.Errorf("reweave: %w", err)
+		}
+		peer, err := b.measure(exec.Command(self, collyCommand, list))
+		if err != nil {
+			return fmt.Errorf("colly: %w", err)
+		}
+		ours, theirs = append(ours, own), append(theirs, peer)
+	}
+	own, peer := median(ours), median(theirs)
+	fmt.Println("\nEnd to end, over loopback")
+	show := func(tool string, c cost) {
+		fmt.Printf("  %-8s %6.3f ms of CPU a page  %4d MiB  %5.0f pages a second  %.2f cores busy\n",
+			tool, b.millisecondsEach(c.cpu), c.peakBytes>>20, float64(b.count)/c.wall.Seconds(), c.cpu.Seconds()/c.wall.Seconds())
+	}
+	show("reweave", own)
+	show("Colly", peer)
+	fmt.Printf("  %.2f times Colly's pages per CPU second, in %.2f times its memory\n",
+		peer.cpu.Seconds()/own.cpu.Seconds(), float64(own.peakBytes)/float64(peer.peakBytes))
+	return nil
+}
+
+func (b *bench) database(round int) string {
+	return filepath.Join(b.scratch, strconv.Itoa(round)+".db")
+}
+
+func (b *bench) extract(list string, round int) *exec.Cmd {
+	shape, example := "--many", b.products(0)[0]
+	if b.rows == 1 {
+		shape = "--one"
+	}
+	// With --no-render, no saved page gets to ask its own hosts for anything.
+	return exec.Command(b.reweave, "extract", "--input", list, "--delay", "0", "--db", b.database(round), "--no-render", "--quiet", shape,
+		"-f", "name="+example.Name, "-f", "maker="+example.Maker, "-f", fmt.Sprintf("price:float=%.2f", example.Price),
+		"-f", fmt.Sprint("stock:int=", example.Stock), "-f", "link:url="+example.Link)
+}
+
+// measure runs a scraper, and fails unless it prints every record right.
+func (b *bench) measure(scraper *exec.Cmd) (cost, error) {
+	out, err := os.Create(filepath.Join(b.scratch, "records.jsonl"))
+	if err != nil {
+		return cost{}, err
+	}
+	defer out.Close()
+	var talk bytes.Buffer
+	scraper.Stdout, scraper.Stderr = out, &talk
+	start := time.Now()
+	if err := scraper.Start(); err != nil {
+		return cost{}, err
+	}
+	peak := watchMemory(scraper.Process.Pid)
+	if err := scraper.Wait(); err != nil {
+		return cost{}, fmt.Errorf("%w\n%.2000s", err, &talk)
+	}
+	took := cost{wall: time.Since(start), cpu: scraper.ProcessState.UserTime() + scraper.ProcessState.SystemTime(), peakBytes: <-peak}
+	return took, b.check(out.Name())
+}
+
+func (b *bench) check(path string) error {
+	lines, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	printed := map[product]bool{}
+	for line := range bytes.Lines(lines) {
+		var p product
+		if err := json.Unmarshal(line, &p); err != nil {
+			return err
+		}
+		printed[p] = true
+	}
+	for number := range b.count {
+		for _, p := range b.products(number) {
+			if !printed[p] {
+				return fmt.Errorf("page %d: %+v is missing", number, p)
+			}
+		}
+	}
+	if len(printed) != b.count*b.rows {
+		return fmt.Errorf("%d records, where the pages have %d", len(printed), b.count*b.rows)
+	}
+	return nil
+}
