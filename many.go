@@ -37,9 +37,51 @@ func (e *Engine) ExtractAll(ctx context.Context, requests iter.Seq[Request]) ite
 
 // task is one request on its way.
 type task[R any] struct {
-	done   chan struct{}
+	*step
 	result R
 	err    error
+}
+
+// step is work that may have to wait for another. It has no goroutine until then, since a thousand idle stacks
+// would slow every collection.
+type step struct {
+	work func()
+	done chan struct{}
+
+	mu        sync.Mutex
+	followers []*step
+}
+
+// precede has next run after s, and reports false if s has ended already.
+func (s *step) precede(next *step) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if isClosed(s.done) {
+		return false
+	}
+	s.followers = append(s.followers, next)
+	return true
+}
+
+// start runs the step and then its followers, the first of them on the stack that has grown already.
+func (s *step) start(running *sync.WaitGroup) {
+	running.Go(func() {
+		for {
+			s.work()
+			s.mu.Lock()
+			close(s.done)
+			followers := s.followers
+			s.work, s.followers = nil, nil
+			s.mu.Unlock()
+			if len(followers) == 0 {
+				return
+			}
+			for _, other := range followers[1:] {
+				other.start(running)
+			}
+			s = followers[0]
+		}
+	})
 }
 
 // inOrder runs work on each request, within the engine's limits for each site and for all.
@@ -60,19 +102,17 @@ func inOrder[Q, R any](ctx context.Context, e *Engine, requests iter.Seq[Q], sou
 		sites := lanes{}
 		slots := make(chan struct{}, e.options.Concurrency*e.hostWidth())
 		for request := range requests {
-			t := &task[R]{done: make(chan struct{})}
-			turn := sites.join(e, sourceOf(request), t.done)
-			running.Go(func() {
-				defer close(t.done)
-				if turn != nil {
-					<-turn
-				}
+			t := &task[R]{step: &step{done: make(chan struct{})}}
+			t.work = func() {
 				slots <- struct{}{}
 				defer func() { <-slots }()
 				if t.err = ctx.Err(); t.err == nil {
 					t.result, t.err = work(ctx, request)
 				}
-			})
+			}
+			if turn := sites.join(e, sourceOf(request), t.step); turn == nil || !turn.precede(t.step) {
+				t.start(&running)
+			}
 			queue = append(queue, t)
 			for len(queue) > 0 && (len(queue) >= lookAhead || isClosed(queue[0].done)) {
 				if !yieldOldest() {
@@ -95,23 +135,23 @@ func (e *Engine) hostWidth() int {
 	return width
 }
 
-// lanes has, for each site, the ends of its latest requests.
+// lanes has, for each site, its latest requests.
 type lanes map[string]*lane
 
 type lane struct {
 	joined int
-	latest []<-chan struct{}
+	latest []*step
 }
 
-// join files a request that ends when done is closed, and returns what it has to wait for, or nil.
-func (l lanes) join(e *Engine, source Source, done <-chan struct{}) (turn <-chan struct{}) {
+// join files a request, and returns what it has to wait for, or nil.
+func (l lanes) join(e *Engine, source Source, request *step) (turn *step) {
 	address, err := source.address()
 	if err != nil {
 		return nil
 	}
 	if len(l) > 2*lookAhead {
 		for site, lane := range l {
-			if isClosed(lane.latest[len(lane.latest)-1]) {
+			if isClosed(lane.latest[len(lane.latest)-1].done) {
 				delete(l, site)
 			}
 		}
@@ -136,7 +176,7 @@ func (l lanes) join(e *Engine, source Source, done <-chan struct{}) (turn <-chan
 	default:
 		turn, own.latest = own.latest[0], own.latest[1:]
 	}
-	own.latest = append(own.latest, done)
+	own.latest = append(own.latest, request)
 	return turn
 }
 

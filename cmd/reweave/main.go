@@ -8,6 +8,6 @@ import (
 )
 
 func main() {
-	tightenLargeHeaps()
+	paceCollector()
 	os.Exit(cli.Main())
 }

@@ -7,22 +7,22 @@ import (
 	"runtime/metrics"
 )
 
-// tightenLargeHeaps lets a large heap grow by 15% between collections, where Go would let it double.
-// The tree of a sheet of 200,000 rows is live to the end, and doubling it would take over a gigabyte.
+// paceCollector changes how far the heap grows between collections, where Go would let it double.
+// A small heap may grow further, or it would be collected every few pages. A large one grows by 15%: the tree of a
+// sheet of 200,000 rows is live to the end, and doubling it would take over a gigabyte.
 // It looks again after every collection, and leaves a user's own GOGC alone.
-func tightenLargeHeaps() {
+func paceCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	const large = 256 << 20
-	runtime.AddCleanup(new([32]byte), func(struct{}) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		percent := 100
-		if live[0].Value.Uint64() > large {
-			percent = 15
-		}
-		debug.SetGCPercent(percent)
-		tightenLargeHeaps()
-	}, struct{}{})
+	const smallest, leastRoom, large = 4 << 20, 20 << 20, 256 << 20
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(smallest, sample[0].Value.Uint64())
+	percent := max(100, int(100*leastRoom/live))
+	if live > large {
+		percent = 15
+	}
+	debug.SetGCPercent(percent)
+	runtime.AddCleanup(new([32]byte), func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/page"
@@ -28,7 +31,7 @@ func (l *Loop) Observe(source string, p *page.Page, result *record.Result) {
 	case result.Status == record.Blocked:
 		health.Failures = 1
 	case result.Status == record.Validated && p != nil:
-		health.Fingerprint = store.Hash(p.Body)
+		health.Fingerprint = strconv.FormatUint(xxhash.Sum64(p.Body), 16)
 	}
 	l.backlog.observe(source, health)
 }

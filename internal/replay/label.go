@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,10 +25,16 @@ type Pair struct {
 }
 
 // Pairs returns the labelled values in a scope, in page order.
-func Pairs(within Scope) []Pair {
+func Pairs(within Scope) []Pair { return pairsAmong(within, nil) }
+
+// pairsAmong may leave out the pairs whose labels are not among these folded ones, if there are any.
+func pairsAmong(within Scope, labels []string) []Pair {
 	var pairs []Pair
 	within.Members().Walk(func(n *html.Node) bool {
 		if n.Type == html.TextNode {
+			if labels != nil && !mayStartWith(n.Data, labels) {
+				return false
+			}
 			if pair, ok := pairAt(n, within); ok {
 				pairs = append(pairs, pair)
 			}
@@ -37,6 +44,21 @@ func Pairs(within Scope) []Pair {
 		return n.Type == html.ElementNode && !tree.IsCode(n) && n.DataAtom != atom.Head && n.DataAtom != atom.Select
 	})
 	return pairs
+}
+
+// mayStartWith goes by the first letter or two, which rules out most of a page's text.
+func mayStartWith(text string, folded []string) bool {
+	start := 0
+	for start < len(text) && text[start] <= ' ' {
+		start++
+	}
+	if start+1 >= len(text) {
+		return start < len(text)
+	}
+	first, second := text[start]|0x20, text[start+1]|0x20
+	return first-'a' >= 26 || slices.ContainsFunc(folded, func(label string) bool {
+		return label != "" && label[0] == first && (len(label) == 1 || label[1] == second || second-'a' >= 26)
+	})
 }
 
 // pairOfElement reads a label that has markup within it, as "Weight <small>(kg)</small>" has.
@@ -59,12 +81,11 @@ func pairOfElement(n *html.Node, within Scope) (Pair, bool) {
 }
 
 func cutColon(text string) (before, after string, found bool) {
-	i := strings.IndexAny(text, ":：")
-	if i < 0 {
-		return text, "", false
+	before, after, found = strings.Cut(text, ":")
+	if wide := strings.Index(before, "："); wide >= 0 {
+		return text[:wide], text[wide+len("："):], true
 	}
-	_, width := utf8.DecodeRuneInString(text[i:])
-	return text[:i], text[i+width:], true
+	return before, after, found
 }
 
 func pairAt(text *html.Node, within Scope) (Pair, bool) {

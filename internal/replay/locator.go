@@ -51,10 +51,28 @@ func compileCSS(selector string) (cascadia.Matcher, error) {
 	if err != nil {
 		return nil, fmt.Errorf("selector %q: %w", selector, err)
 	}
-	if len(group) == 1 {
-		return group[0], nil
+	if len(group) > 1 {
+		return group, nil
 	}
-	return group, nil
+	if dot := strings.LastIndexByte(selector, '.'); dot >= 0 && !strings.ContainsAny(selector[dot:], " \t\n\f\r>+~#:[]()/*") && !strings.Contains(selector, `\`) {
+		return withClass{selector[dot+1:], group[0]}, nil
+	}
+	return group[0], nil
+}
+
+// withClass is a selector that ends in a class. Looking for that in the attribute is much quicker than splitting it.
+type withClass struct {
+	class string
+	rest  cascadia.Matcher
+}
+
+func (m withClass) Match(n *html.Node) bool {
+	for i := range n.Attr {
+		if a := &n.Attr[i]; a.Key == "class" && strings.Contains(a.Val, m.class) {
+			return m.rest.Match(n)
+		}
+	}
+	return false
 }
 
 // Found is what a locator found in one row.
@@ -71,7 +89,9 @@ type Sheet struct {
 	// pairs are those of one row, which is enough as locators go row by row.
 	pairs   []Pair
 	pairsOf Scope
-	above   map[*Locator]map[*html.Node]*html.Node
+	// labels, if they are known, are all that its locators will ask for.
+	labels []string
+	above  map[*Locator]map[*html.Node]*html.Node
 }
 
 // Find runs the locator on one of the sheet's rows. It reads the first match, or for a list all of them.
@@ -99,7 +119,7 @@ func (l *Locator) each(sheet *Sheet, row *Row, visit func(Scope) bool) {
 	l.data.each(scope, func(scope Scope) bool {
 		if l.Label != "" {
 			if sheet.pairsOf != scope {
-				sheet.pairs, sheet.pairsOf = Pairs(scope), scope
+				sheet.pairs, sheet.pairsOf = pairsAmong(scope, sheet.labels), scope
 			}
 			if scope, ok = valueOf(sheet.pairs, l.label); !ok {
 				return true

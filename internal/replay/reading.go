@@ -132,6 +132,11 @@ func (r *Reading) find(fields []field) {
 	r.Columns = make([]Column, len(fields))
 	for c := range fields {
 		r.Columns[c] = Column{Field: fields[c].Field, Cells: make([]Cell, len(r.Rows))}
+		for _, l := range fields[c].locators {
+			if l.Label != "" {
+				sheet.labels = append(sheet.labels, l.label)
+			}
+		}
 	}
 	for i := range r.Rows {
 		for c := range fields {

@@ -36,7 +36,7 @@ func (s *Store) Health(ctx context.Context, source string) (*Health, error) {
 // Observe records one fetch. Its failures add to those before it, and none resets them. Without a fingerprint the
 // last one stays.
 func (t *Tx) Observe(ctx context.Context, source string, h Health) error {
-	return t.exec(ctx, `INSERT INTO health (source_key, fingerprint, status, reason, failures, checked_at)
+	return t.repeated.exec(ctx, `INSERT INTO health (source_key, fingerprint, status, reason, failures, checked_at)
 		VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (source_key) DO UPDATE SET
 			fingerprint = COALESCE(NULLIF(excluded.fingerprint, ''), health.fingerprint),

@@ -16,13 +16,13 @@ type History struct {
 
 // Histories returns what each recipe last read from a source.
 func (s *Store) Histories(ctx context.Context, source string) ([]*History, error) {
-	return collect(ctx, s.db, func(h *History) []any { return []any{&h.RecipeID, asJSON{&h.History}, asTime{&h.UpdatedAt}} },
+	return collect(ctx, &s.frequent, func(h *History) []any { return []any{&h.RecipeID, asJSON{&h.History}, asTime{&h.UpdatedAt}} },
 		`SELECT recipe_id, history, updated_at FROM histories WHERE source_key = $1`, sourceKey(source))
 }
 
 // SaveHistory saves a source's history, unless a later one is there or the recipe has been removed.
 func (t *Tx) SaveHistory(ctx context.Context, source string, h *History) error {
-	return t.exec(ctx, `INSERT INTO histories (source_key, recipe_id, history, updated_at)
+	return t.repeated.exec(ctx, `INSERT INTO histories (source_key, recipe_id, history, updated_at)
 		SELECT $1, id, $3, CAST($4 AS BIGINT) FROM recipes WHERE id = $2
 		ON CONFLICT (source_key, recipe_id) DO UPDATE SET history = excluded.history, updated_at = excluded.updated_at
 		WHERE histories.updated_at <= excluded.updated_at`,

@@ -24,6 +24,8 @@ var ErrNotFound = errors.New("not found")
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	db *sql.DB
+	// frequent is db, for the queries that every page makes.
+	frequent statements
 	// file is the SQLite file, and empty for PostgreSQL.
 	file string
 }
@@ -41,6 +43,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("database %s: %w", name, err)
 	}
+	s.frequent.on = s.db
 	if err := s.migrate(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", name, err), s.Close())
 	}
@@ -93,6 +96,8 @@ func (s *Store) Close() error { return s.db.Close() }
 type Tx struct {
 	tx     *sql.Tx
 	sqlite bool
+	// repeated is tx, for the statements that a batch makes once a page.
+	repeated statements
 }
 
 // Write runs change in one transaction, which is committed unless change fails. Where PostgreSQL ends the
@@ -113,7 +118,7 @@ func (s *Store) writeOnce(ctx context.Context, change func(*Tx) error) error {
 		return fmt.Errorf("write to the database: %w", err)
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
-	if err := change(&Tx{tx, s.file != ""}); err != nil {
+	if err := change(&Tx{tx: tx, sqlite: s.file != "", repeated: statements{on: tx}}); err != nil {
 		return err
 	}
 	if err := tx.Commit(); err != nil {

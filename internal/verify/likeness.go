@@ -2,7 +2,9 @@ package verify
 
 import (
 	"math"
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/reweave/reweave/schema"
@@ -32,34 +34,41 @@ type Look struct {
 	Variety float64
 	Count   int
 
-	shapes, tokens map[string]float64
+	// wording takes longest, and most comparisons are settled without it.
+	wording func() wording
+}
+
+// wording has the share of the values that have each shape, and each word.
+type wording struct{ shapes, tokens map[string]float64 }
+
+func wordingOf(values []string, share float64) wording {
+	w := wording{map[string]float64{}, map[string]float64{}}
+	for _, value := range values {
+		w.shapes[Shape(value)] += share
+		for token := range strings.FieldsFuncSeq(value[:min(len(value), 120)], func(r rune) bool { return !unicode.IsLetter(r) }) {
+			w.tokens[strings.ToLower(token)] += share
+		}
+	}
+	return w
 }
 
 // LookOf sums up values. It skips empty ones.
 func LookOf(values []string) *Look {
-	look := &Look{shapes: map[string]float64{}, tokens: map[string]float64{}}
+	values = slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" })
+	look := &Look{Count: len(values)}
 	distinct := make(map[string]struct{}, len(values))
 	for _, value := range values {
-		if value != "" {
-			look.Count++
-			distinct[value] = struct{}{}
-		}
+		distinct[value] = struct{}{}
 	}
 	share := 1 / float64(max(1, look.Count))
 	look.Variety = float64(len(distinct)) * share
+	look.wording = sync.OnceValue(func() wording { return wordingOf(values, share) })
 	for _, value := range values {
-		if value == "" {
-			continue
-		}
 		mix := mixOf(value)
 		look.Sorts[mix.sort(value)] += share
 		look.Length += math.Log(float64(mix.length)) * share
 		look.Digits += float64(mix.digits) / float64(mix.length) * share
 		look.Capitals += float64(mix.capitals) / float64(mix.length) * share
-		look.shapes[Shape(value)] += share
-		for token := range strings.FieldsFuncSeq(value[:min(len(value), 120)], func(r rune) bool { return !unicode.IsLetter(r) }) {
-			look.tokens[strings.ToLower(token)] += share
-		}
 	}
 	return look
 }
@@ -140,7 +149,7 @@ func Shape(value string) string {
 // Uniformity is the chance that two of the values have the same shape.
 func (l *Look) Uniformity() float64 {
 	sum := 0.0
-	for _, share := range l.shapes {
+	for _, share := range l.wording().shapes {
 		sum += share * share
 	}
 	return sum
@@ -167,8 +176,8 @@ func (l *Look) Likeness(other *Look) float64 {
 		return 0
 	}
 	shapes := 0.0
-	for shape, share := range l.shapes {
-		shapes += min(share, other.shapes[shape])
+	for shape, share := range l.wording().shapes {
+		shapes += min(share, other.wording().shapes[shape])
 	}
 	length := math.Exp(-1.2 * math.Abs(l.Length-other.Length))
 	characters := max(0, 1-2*math.Abs(l.Digits-other.Digits)-math.Abs(l.Capitals-other.Capitals))
@@ -179,9 +188,9 @@ func (l *Look) Likeness(other *Look) float64 {
 	likeness *= 1 - 0.4*math.Abs(l.Variety-other.Variety)
 	// A word that most values share, such as "v." in the names of cases, marks a field.
 	habitual, kept := 0.0, 0.0
-	for token, share := range l.tokens {
+	for token, share := range l.wording().tokens {
 		if share >= 0.4 {
-			habitual, kept = habitual+min(1, share), kept+min(1, share, other.tokens[token])
+			habitual, kept = habitual+min(1, share), kept+min(1, share, other.wording().tokens[token])
 		}
 	}
 	if habitual > 0 {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/schema"
 )
 
@@ -65,6 +66,16 @@ func (c *checker) tookValues(now []string, own, others map[string]bool, other *r
 	return 4*cells >= len(now) || len(taken) >= 3
 }
 
+// looksOf returns what a field looked like and what it looks like now. Each field is compared with many others.
+func (c *checker) looksOf(column *replay.Column, past *recipe.FieldProfile) (was, now *Look) {
+	looks, known := c.looks[column]
+	if !known {
+		looks = [2]*Look{LookOf(past.Samples), LookOf(texts(column, keptSamples))}
+		c.looks[column] = looks
+	}
+	return looks[0], looks[1]
+}
+
 // tradedLooks reports two fields that each look more like the other's past than their own, though the values are new.
 func (c *checker) tradedLooks(a, b *replay.Column) bool {
 	pastA, pastB := c.profile.Field(a.Field.Name), c.profile.Field(b.Field.Name)
@@ -72,8 +83,8 @@ func (c *checker) tradedLooks(a, b *replay.Column) bool {
 		min(len(pastA.Samples), len(pastB.Samples), len(a.Cells)) < 3 {
 		return false
 	}
-	wasA, wasB := LookOf(pastA.Samples), LookOf(pastB.Samples)
-	nowA, nowB := LookOf(texts(a, keptSamples)), LookOf(texts(b, keptSamples))
+	wasA, nowA := c.looksOf(a, pastA)
+	wasB, nowB := c.looksOf(b, pastB)
 	const margin = 0.08
 	return wasB.Likeness(nowA) > wasA.Likeness(nowA)+margin && wasA.Likeness(nowB) > wasB.Likeness(nowB)+margin
 }

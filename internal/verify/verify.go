@@ -36,7 +36,7 @@ type Verdict struct {
 
 // Check weighs a reading against what its recipe and its source gave before. Profile and history may be nil.
 func Check(reading *replay.Reading, profile *recipe.Profile, history *recipe.History) Verdict {
-	c := checker{reading: reading, profile: profile, history: history}
+	c := checker{reading: reading, profile: profile, history: history, looks: map[*replay.Column][2]*Look{}}
 	if len(reading.Rows) == 0 {
 		c.checkEmpty()
 		return c.Verdict
@@ -55,6 +55,7 @@ type checker struct {
 	reading *replay.Reading
 	profile *recipe.Profile
 	history *recipe.History
+	looks   map[*replay.Column][2]*Look
 }
 
 func (c *checker) doubt(kind, field, format string, args ...any) {
