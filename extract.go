@@ -13,6 +13,7 @@ import (
 	"github.com/reweave/reweave/internal/crawl"
 	"github.com/reweave/reweave/internal/loop"
 	"github.com/reweave/reweave/internal/source"
+	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/record"
@@ -114,13 +115,14 @@ func (e *Engine) extract(ctx context.Context, request Request, yield func(PageRe
 		return invalid(err)
 	}
 	observe := func(*page.Page, *record.Result) {}
+	var cuesOf func(context.Context, *page.Page, schema.Schema) *tree.Cues
 	if request.Recipe != nil {
 		given, err := replaying(request)
 		if err != nil {
 			return invalid(err)
 		}
 		job.Extract = func(_ context.Context, job loop.Job) (*record.Result, error) { return given.Read(job), nil }
-		job.Routes = given
+		job.Routes, cuesOf = given, given.Cues
 	} else {
 		state, err := e.state(ctx)
 		if err != nil {
@@ -136,7 +138,7 @@ func (e *Engine) extract(ctx context.Context, request Request, yield func(PageRe
 				return yield(PageResult{Result: result})
 			}
 		}
-		job.Routes = state.loop
+		job.Routes, cuesOf = state.loop, state.loop.Cues
 		if job.Extract = state.loop.Read; key != "" && request.visit == nil { // a crawl keeps its pages' health itself
 			observe = func(p *page.Page, result *record.Result) { state.loop.Observe(key, p, result) }
 		}
@@ -154,6 +156,13 @@ func (e *Engine) extract(ctx context.Context, request Request, yield func(PageRe
 	reader, first := e.sourceReader(request.Source, address), true
 	if request.visit != nil {
 		request.visit.Adapt(&job, reader)
+	} else if request.Options.OnlyReplays() && !request.Explain {
+		reader.Parse = func(ctx context.Context, p *page.Page) (*tree.Doc, error) {
+			if p.Rendered { // its calls are searched for the page's values
+				return e.parser.Parse(ctx, p)
+			}
+			return e.parser.ParseFolded(ctx, p, cuesOf(ctx, p, job.Schema))
+		}
 	}
 	return reader.Read(ctx, job, func(p PageResult) error {
 		if e.options.HTTP.IgnoreRobots && strings.HasPrefix(p.Result.URL, "http") {

@@ -23,7 +23,7 @@ func (b *bench) replayAlone() error {
 	fields, profile := program.Recipe.Schema().Fields, &recipe.Profile{}
 	header := http.Header{"Content-Type": {"text/html; charset=utf-8"}}
 	readWithReweave := func(body []byte) (int, error) {
-		doc, err := tree.Parse(&page.Page{FinalURL: "https://shop.example/", Header: header, Body: body})
+		doc, err := tree.ParseFolded(&page.Page{FinalURL: "https://shop.example/", Header: header, Body: body}, program.Cues())
 		if err != nil {
 			return 0, err
 		}

@@ -30,6 +30,7 @@ func Wall(p *page.Page, doc *tree.Doc) *page.Blocked {
 			wall = vendorWall(Builtin().Match(p, nil))
 		}
 	case doc.Kind == tree.HTML:
+		doc.Unfold()
 		wall = (&suspect{page: p, doc: doc, outline: outlineOf(doc), failed: failed}).wall()
 	default:
 		wall = dataWall(p, doc)

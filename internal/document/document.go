@@ -42,10 +42,15 @@ type Parser struct {
 func (p *Parser) Close() error { return p.pdf.Close() }
 
 // Parse returns a page's tree. A document past a limit gives a *page.Blocked with the cause page.TooLarge.
-func (p *Parser) Parse(ctx context.Context, source *page.Page) (doc *tree.Doc, err error) {
+func (p *Parser) Parse(ctx context.Context, source *page.Page) (*tree.Doc, error) {
+	return p.ParseFolded(ctx, source, nil)
+}
+
+// ParseFolded is Parse with the cues of tree.ParseFolded.
+func (p *Parser) ParseFolded(ctx context.Context, source *page.Page, cues *tree.Cues) (doc *tree.Doc, err error) {
 	kind := formatOf(source.Body)
 	if source.Rendered || kind == markup && claimedFormat(source) != markdown || kind == unknown && tree.IsJSON(source.Body) {
-		return tree.Parse(source)
+		return tree.ParseFolded(source, cues)
 	}
 	// One odd file must not end a crawl or a server.
 	defer func() {

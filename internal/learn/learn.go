@@ -187,7 +187,7 @@ func Contradicts(doc *tree.Doc, reading *replay.Reading, s schema.Schema) bool {
 	if lesson := lessonOf(s); lesson == "" || lesson == old.Taught {
 		return false
 	}
-	if isSatisfied(doc, reading, s) {
+	if doc.Unfold(); isSatisfied(doc, reading, s) {
 		return false
 	}
 	p, err := Propose(doc, Task{Schema: s, Old: old})

@@ -73,6 +73,7 @@ func (l *Loop) Read(ctx context.Context, job Job) (*record.Result, error) {
 	if result := v.knownFailure(); result != nil {
 		return result, nil
 	}
+	job.Doc.Unfold()
 
 	// One page of a site learns at a time, so those that arrive together find the first one's recipe.
 	latest, unlock, err := site.lock(ctx)

@@ -48,7 +48,7 @@ func (l *Loop) newVisit(ctx context.Context, job Job, site *site, known *catalog
 	v := &visit{
 		Job: job, loop: l, site: site, source: job.Source,
 		path: pathOf(job.Page.URL), signature: signatureOf(job.Schema.Fields),
-		revision: known.revision, shape: sync.OnceValue(func() shape { return shapeOf(job.Doc) }),
+		revision: known.revision, shape: sync.OnceValue(func() shape { job.Doc.Unfold(); return shapeOf(job.Doc) }),
 		wall: sync.OnceValue(func() *page.Blocked { return detect.Wall(job.Page, job.Doc) }),
 	}
 	if v.source != "" && job.Schema.Table != "" {

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,41 +28,44 @@ func Pairs(within Scope) []Pair { return pairsAmong(within, nil) }
 
 // pairsAmong may leave out the pairs whose labels are not among these folded ones, if there are any.
 func pairsAmong(within Scope, labels []string) []Pair {
+	walk := tree.Walk
+	if labels != nil && within.First.Type == html.DocumentNode {
+		walk = tree.Skim // a search of the whole page has its labels among the cues
+	}
+	wanted := false
+	seek := func(n *html.Node) bool {
+		wanted = wanted || n.Type == html.TextNode && tree.MayStartLabel(n.Data, labels)
+		return !wanted
+	}
+	mayBeWanted := func(n *html.Node) bool {
+		wanted = labels == nil
+		walk(n, seek)
+		return wanted
+	}
 	var pairs []Pair
-	within.Members().Walk(func(n *html.Node) bool {
+	visit := func(n *html.Node) bool {
 		if n.Type == html.TextNode {
-			if labels != nil && !mayStartWith(n.Data, labels) {
+			if !mayBeWanted(n) {
 				return false
 			}
 			if pair, ok := pairAt(n, within); ok {
 				pairs = append(pairs, pair)
 			}
-		} else if pair, ok := pairOfElement(n, within); ok {
+		} else if pair, ok := pairOfElement(n, within, mayBeWanted); ok {
 			pairs = append(pairs, pair)
 		}
 		return n.Type == html.ElementNode && !tree.IsCode(n) && n.DataAtom != atom.Head && n.DataAtom != atom.Select
-	})
+	}
+	members := within.Members()
+	for n := members.First; n != nil; n = members.Next(n) {
+		walk(n, visit)
+	}
 	return pairs
 }
 
-// mayStartWith goes by the first letter or two, which rules out most of a page's text.
-func mayStartWith(text string, folded []string) bool {
-	start := 0
-	for start < len(text) && text[start] <= ' ' {
-		start++
-	}
-	if start+1 >= len(text) {
-		return start < len(text)
-	}
-	first, second := text[start]|0x20, text[start+1]|0x20
-	return first-'a' >= 26 || slices.ContainsFunc(folded, func(label string) bool {
-		return label != "" && label[0] == first && (len(label) == 1 || label[1] == second || second-'a' >= 26)
-	})
-}
-
 // pairOfElement reads a label that has markup within it, as "Weight <small>(kg)</small>" has.
-func pairOfElement(n *html.Node, within Scope) (Pair, bool) {
-	if n.FirstChild == n.LastChild || n.DataAtom == atom.Td || n.DataAtom == atom.Div || n.DataAtom == atom.Span || !marksLabel(n) {
+func pairOfElement(n *html.Node, within Scope, mayBeWanted func(*html.Node) bool) (Pair, bool) {
+	if n.FirstChild == n.LastChild || n.DataAtom == atom.Td || n.DataAtom == atom.Div || n.DataAtom == atom.Span || !marksLabel(n) || !mayBeWanted(n) {
 		return Pair{}, false
 	}
 	parts := 0

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/andybalholm/cascadia"
@@ -15,7 +14,7 @@ import (
 // Locator is a compiled recipe.Locator.
 type Locator struct {
 	recipe.Locator
-	above, sibling, css cascadia.Matcher
+	above, sibling, css *selector
 	data, path          path
 	label               string
 	cutter              Cutter
@@ -41,38 +40,6 @@ func CompileLocator(source recipe.Locator) (l *Locator, err error) {
 	}
 	l.cutter, err = NewCutter(source.Steps)
 	return l, err
-}
-
-func compileCSS(selector string) (cascadia.Matcher, error) {
-	if selector == "" {
-		return nil, nil
-	}
-	group, err := cascadia.ParseGroup(selector)
-	if err != nil {
-		return nil, fmt.Errorf("selector %q: %w", selector, err)
-	}
-	if len(group) > 1 {
-		return group, nil
-	}
-	if dot := strings.LastIndexByte(selector, '.'); dot >= 0 && !strings.ContainsAny(selector[dot:], " \t\n\f\r>+~#:[]()/*") && !strings.Contains(selector, `\`) {
-		return withClass{selector[dot+1:], group[0]}, nil
-	}
-	return group[0], nil
-}
-
-// withClass is a selector that ends in a class. Looking for that in the attribute is much quicker than splitting it.
-type withClass struct {
-	class string
-	rest  cascadia.Matcher
-}
-
-func (m withClass) Match(n *html.Node) bool {
-	for i := range n.Attr {
-		if a := &n.Attr[i]; a.Key == "class" && strings.Contains(a.Val, m.class) {
-			return m.rest.Match(n)
-		}
-	}
-	return false
 }
 
 // Found is what a locator found in one row.
@@ -128,7 +95,7 @@ func (l *Locator) each(sheet *Sheet, row *Row, visit func(Scope) bool) {
 		if l.css == nil {
 			return l.path.each(scope, visit)
 		}
-		return Select(scope, l.css, func(n *html.Node) bool { return l.path.each(At(n), visit) })
+		return l.css.each(sheet.Doc, scope, func(n *html.Node) bool { return l.path.each(At(n), visit) })
 	})
 }
 
@@ -173,6 +140,7 @@ func (s *Sheet) nearestAbove(l *Locator) map[*html.Node]*html.Node {
 			nearest[n] = last
 			return
 		}
+		l.above.reveal(s.Doc, n)
 		for c := n.FirstChild; c != nil; c = c.NextSibling {
 			walk(c)
 		}

@@ -14,6 +14,7 @@ type Program struct {
 	Recipe *recipe.Recipe
 	rows   *RowFinder
 	fields []field
+	cues   *tree.Cues
 }
 
 type field struct {
@@ -31,7 +32,9 @@ func Compile(r *recipe.Recipe) (p *Program, err error) {
 			return nil, fmt.Errorf("rows: %w", err)
 		}
 	}
-	p.fields, err = compileFields(r.Fields)
+	if p.fields, err = compileFields(r.Fields); err == nil {
+		p.cues = p.findCues()
+	}
 	return p, err
 }
 
@@ -65,6 +68,7 @@ func (f *field) compile(source *recipe.Field) (err error) {
 
 // Run reads a page's records.
 func (p *Program) Run(doc *tree.Doc) *Reading {
+	doc.KeepFoldsFor(p.cues)
 	reading := &Reading{Program: p, Doc: doc}
 	minFields := 0
 	if p.rows == nil {
@@ -72,7 +76,9 @@ func (p *Program) Run(doc *tree.Doc) *Reading {
 	} else {
 		reading.Listing, minFields = p.rows.Find(doc, At(doc.Root)), max(1, p.rows.MinFields)
 	}
-	reading.read(p.fields, minFields)
+	if reading.read(p.fields, minFields); len(reading.Rows) == 0 {
+		doc.Unfold() // all of the page has a say in why there are none
+	}
 	return reading
 }
 

@@ -138,6 +138,9 @@ func (r *Reading) find(fields []field) {
 			}
 		}
 	}
+	if slices.Contains(sheet.labels, "") { // a label of punctuation alone starts with no letter
+		sheet.labels = nil
+	}
 	for i := range r.Rows {
 		for c := range fields {
 			if f := &fields[c]; IsNested(f.Type) {

@@ -23,7 +23,7 @@ type Row struct {
 // RowFinder is a compiled recipe.Rows.
 type RowFinder struct {
 	recipe.Rows
-	css, table cascadia.Matcher
+	css, table *selector
 	data       path
 }
 
@@ -78,11 +78,12 @@ func (f *RowFinder) Find(doc *tree.Doc, within Scope) Listing {
 
 func (f *RowFinder) readsTables() bool { return f.table != nil || len(f.Headers) > 0 }
 
-var anyTable = cascadia.Selector(func(n *html.Node) bool { return n.DataAtom == atom.Table })
+// anyTable needs no cue, since no table is ever in a fold.
+var anyTable = &selector{css: cascadia.Selector(func(n *html.Node) bool { return n.DataAtom == atom.Table })}
 
 func (f *RowFinder) findIn(doc *tree.Doc, within Scope, found *Listing) {
 	if f.readsTables() {
-		Select(within, anyTable, func(table *html.Node) bool {
+		anyTable.each(doc, within, func(table *html.Node) bool {
 			if f.table == nil || f.table.Match(table) {
 				if grid := doc.Grid(table); HasHeaders(grid, f.Headers) && IsTitled(doc, grid, f.Titled) {
 					found.Grids, found.Rows = append(found.Grids, grid), append(found.Rows, BodyRows(grid)...)
@@ -96,7 +97,7 @@ func (f *RowFinder) findIn(doc *tree.Doc, within Scope, found *Listing) {
 		return
 	}
 	var starts []*html.Node
-	Select(within, f.css, func(n *html.Node) bool {
+	f.css.each(doc, within, func(n *html.Node) bool {
 		starts = append(starts, n)
 		return true
 	})

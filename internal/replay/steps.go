@@ -49,6 +49,7 @@ func (c Cutter) Read(match Scope) string {
 		case step.HTML:
 			var out strings.Builder
 			for n := match.First; n != nil; n = match.Next(n) {
+				tree.Unfold(n)
 				_ = html.Render(&out, n) // a Builder never fails
 			}
 			return out.String()

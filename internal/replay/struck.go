@@ -11,8 +11,8 @@ import (
 
 // IsStruck reports whether an element's text is shown struck through, or is marked as a former value.
 func IsStruck(n *html.Node) bool {
-	if n != nil && n.FirstChild != nil && n.FirstChild == n.LastChild && n.FirstChild.Type == html.ElementNode {
-		n = n.FirstChild
+	if inside := tree.Whole(n).Inside(); inside.First != nil && inside.First == inside.Last && inside.First.Type == html.ElementNode {
+		n = inside.First
 	}
 	for depth := 0; n != nil && depth < 3; n, depth = n.Parent, depth+1 {
 		if strikes(n) {

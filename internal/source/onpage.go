@@ -15,3 +15,9 @@ func (o *Options) OnPage() Options {
 	}
 	return kept
 }
+
+// OnlyReplays reports whether nothing but a recipe looks at the source's page: no link, form or part of it is sought.
+func (o *Options) OnlyReplays() bool {
+	return len(o.Form)+len(o.Follow) == 0 && !o.listsDocuments() && !o.HasDetails() && (o.Pages == 0 || o.Pages == 1) &&
+		o.RowSelector == "" && o.Strategy != PerDocument && o.Strategy != MultiRowVision
+}

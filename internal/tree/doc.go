@@ -20,7 +20,7 @@ const (
 	Document Kind = "document" // a PDF, sheet or text file, laid out as HTML headings, paragraphs and tables
 )
 
-// Doc is a parsed source. It is read by one goroutine at a time, and its nodes are never changed.
+// Doc is a parsed source. It is read by one goroutine at a time, and its nodes change only as folds are opened.
 type Doc struct {
 	Root *html.Node
 	Kind Kind
@@ -35,6 +35,8 @@ type Doc struct {
 	// Scanned says that some of a document's text comes from OCR.
 	Scanned bool
 
+	// cues are set while the page is folded for them.
+	cues     *Cues
 	grids    map[*html.Node]*Grid
 	embedded *embedded
 }

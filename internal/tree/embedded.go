@@ -2,6 +2,7 @@ package tree
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -19,6 +20,9 @@ type embedded struct {
 	all     bool
 }
 
+// ScriptCue is the cue of those who read a page's embedded JSON.
+func ScriptCue() Cue { return Cue{Tag: "script"} }
+
 // Data returns the root that data paths start from. For JSON and XML that is the tree itself. For HTML its
 // children are the page's embedded JSON: LinkedData, JSON scripts by their id, and variables by their name.
 // With a name, only that child is sure to be there.
@@ -28,7 +32,10 @@ func (d *Doc) Data(name string) *html.Node {
 	}
 	if d.embedded == nil {
 		d.embedded = &embedded{root: &html.Node{Type: html.DocumentNode}, parsed: map[string]bool{}}
-		Walk(d.Root, func(n *html.Node) bool {
+		if d.cues != nil && !slices.Contains(d.cues.Elements, ScriptCue()) {
+			d.Unfold()
+		}
+		Skim(d.Root, func(n *html.Node) bool {
 			if n.DataAtom == atom.Script && n.FirstChild != nil {
 				d.embedded.scripts = append(d.embedded.scripts, n)
 			}
@@ -142,7 +149,7 @@ func (e *embedded) readLinkedData(text string) {
 
 // Child returns the first child element with the tag or key, or nil.
 func Child(n *html.Node, name string) *html.Node {
-	for c := n.FirstChild; c != nil; c = c.NextSibling {
+	for c := opened(n).FirstChild; c != nil; c = c.NextSibling {
 		if c.Type == html.ElementNode && c.Data == name {
 			return c
 		}

@@ -248,6 +248,9 @@ func FoldsTo(label, folded string) bool {
 }
 
 func foldRune(r rune) rune {
+	if r < utf8.RuneSelf && isLetter(byte(r)) {
+		return r | 0x20
+	}
 	if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' || r == '#' {
 		return unicode.ToLower(r)
 	}

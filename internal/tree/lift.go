@@ -14,26 +14,26 @@ import (
 // reads them a byte at a time and copies each several times. So they are lifted out, a numbered ticket goes to the
 // parser in their place, and they are put back as slices of the page. The tree is the one that a plain parse gives.
 
-// parseMarkup returns what html.Parse does.
-func parseMarkup(text []byte) (*html.Node, error) {
-	if root := parseLifted(text); root != nil {
+// parseMarkup returns what html.Parse does, and with cues may leave parts of that in folds.
+func parseMarkup(text []byte, cues *Cues) (*html.Node, error) {
+	if root := parseLifted(text, cues); root != nil {
 		return root, nil
 	}
 	return html.Parse(bytes.NewReader(text))
 }
 
 // parseLifted returns nil for a page on which lifting might change the tree.
-func parseLifted(text []byte) *html.Node {
+func parseLifted(text []byte, cues *Cues) *html.Node {
 	if bytes.IndexByte(text, 0) >= 0 || bytes.IndexByte(text, ticketStart) >= 0 {
 		return nil
 	}
 	l := lifters.Get().(*lifter)
 	defer l.release()
-	if l.page = string(text); !l.scan() {
+	if l.page, l.folder.cues = string(text), cues; !l.scan() {
 		return nil
 	}
 	root, err := html.Parse(bytes.NewReader(l.rest))
-	if err != nil || !l.restore(root) || l.rawPending > 0 {
+	if err != nil || !l.restore(root) || l.pending > 0 {
 		return nil
 	}
 	return root
@@ -45,18 +45,42 @@ type lifter struct {
 	rest   []byte
 	copied int
 	parts  []part
-	// spare is room for attributes.
-	spare []html.Attribute
+	// room[used:] is free for attributes. rooms counts those that have been made.
+	room        []html.Attribute
+	used, rooms int
 	// drawings counts the open svg and math elements. It is a guess, which restore checks.
 	drawings int
-	// rawPending counts the raw parts that have not been found in the tree.
-	rawPending int
+	// pending counts the raw parts and folds that have not been found in the tree.
+	pending int
+	folder  folder
+}
+
+// progress is how far lifting has come.
+type progress struct{ rest, copied, parts, used, rooms, pending int }
+
+func (l *lifter) progress() progress {
+	return progress{len(l.rest), l.copied, len(l.parts), l.used, l.rooms, l.pending}
+}
+
+// fold takes back what was lifted of an element's content, which ends at end, and lifts all of it as one part.
+func (l *lifter) fold(e *openElement, end int) {
+	before := e.before
+	clear(l.parts[before.parts:])
+	l.rest, l.copied, l.parts, l.used, l.pending = l.rest[:before.rest], before.copied, l.parts[:before.parts], before.used, before.pending+1
+	if l.rooms != before.rooms {
+		l.used = 0
+	}
+	l.replace(e.content, end, "<!--")
+	l.writeTicket(part{text: l.page[e.content:end], holder: e.name})
+	l.rest = append(l.rest, "-->"...)
 }
 
 // part is what one ticket stands for.
 type part struct {
 	attributes []html.Attribute
 	text       string
+	// holder is set for a fold, to the tag of the element around it.
+	holder string
 	// raw says that the element's content was taken for text, which holds only outside a drawing.
 	raw  bool
 	uses uint8
@@ -68,7 +92,8 @@ func (l *lifter) release() {
 	const worthKeeping = 4 << 20
 	if len(l.page) <= worthKeeping {
 		clear(l.parts)
-		*l = lifter{rest: l.rest[:0], parts: l.parts[:0]}
+		clear(l.folder.open[:cap(l.folder.open)])
+		*l = lifter{rest: l.rest[:0], parts: l.parts[:0], folder: folder{open: l.folder.open[:0]}}
 		lifters.Put(l)
 	}
 }
@@ -113,8 +138,13 @@ func (l *lifter) restore(parent *html.Node) bool {
 	for n := parent.FirstChild; n != nil; n = n.NextSibling {
 		switch n.Type {
 		case html.CommentNode:
-			if p := l.redeem(n.Data); p != nil {
-				n.Data = p.text
+			p := l.redeem(n.Data)
+			if p == nil {
+				break
+			}
+			if n.Data = p.text; p.holder != "" && isSafeFold(n, p.holder) {
+				n.Type = foldNode
+				l.pending--
 			}
 		case html.ElementNode:
 			if !l.restore(n) || len(n.Attr) > 0 && !l.restoreElement(n) {
@@ -148,7 +178,7 @@ func (l *lifter) restoreElement(n *html.Node) bool {
 		slices.SortFunc(n.Attr, func(a, b html.Attribute) int { return strings.Compare(a.Key, b.Key) })
 	}
 	if p.raw {
-		l.rawPending--
+		l.pending--
 	}
 	if p.text != "" {
 		n.AppendChild(&html.Node{Type: html.TextNode, Data: p.text})

@@ -15,7 +15,10 @@ func (l *lifter) scan() bool {
 	s := l.page
 	for at := 0; at < len(s); {
 		if s[at] != '<' {
-			at = indexFrom(s, at, '<')
+			start := at
+			if at = indexFrom(s, at, '<'); l.folder.cues != nil {
+				l.folder.text(s[start:at])
+			}
 		}
 		if at+2 >= len(s) {
 			break
@@ -29,10 +32,11 @@ func (l *lifter) scan() bool {
 			at = l.comment(at + len("<!--"))
 		case next == '/' || next == '!' || next == '?':
 			end := indexFrom(s, at, '>')
+			l.folder.disorder() // the texts on both sides of a doctype become one
 			if strings.HasPrefix(s[at:], "<![CDATA[") && !strings.HasSuffix(s[:end], "]]") {
 				return false
 			}
-			at = end
+			at = min(end+1, len(s))
 		default:
 			at++
 		}
@@ -46,11 +50,24 @@ func (l *lifter) scan() bool {
 
 func (l *lifter) startTag(start int) int {
 	t := l.readTag(start + 1)
+	end := l.liftElement(start, &t)
+	if l.folder.cues != nil {
+		// Whether a frameset replaces the body depends on the text before it.
+		if t.name == "frameset" {
+			return giveUp
+		}
+		l.folder.enter(&t, l.progress())
+	}
+	return end
+}
+
+// liftElement returns where the markup goes on.
+func (l *lifter) liftElement(start int, t *tag) int {
 	switch t.name {
 	case "script", "style", "noscript", "iframe", "noembed", "noframes":
-		return l.rawElement(start, &t, true)
+		return l.rawElement(start, t, true)
 	case "title", "textarea", "xmp":
-		return l.rawElement(start, &t, false)
+		return l.rawElement(start, t, false)
 	case "plaintext":
 		return giveUp
 	case "svg", "math":
@@ -81,6 +98,11 @@ func (l *lifter) endTag(start int) int {
 	if l.drawings > 0 && (t.name == "svg" || t.name == "math") {
 		l.drawings--
 	}
+	if l.folder.cues != nil {
+		if e := l.folder.leave(t.name, start); e != nil && l.drawings == 0 {
+			l.fold(e, start)
+		}
+	}
 	return t.end
 }
 
@@ -94,11 +116,14 @@ func (l *lifter) rawElement(start int, t *tag, verbatim bool) int {
 	if l.drawings > 0 && !strings.Contains(content, "<") {
 		return end // it is text either way
 	}
+	if l.drawings > 0 {
+		l.folder.disorder()
+	}
 	p := part{attributes: t.attributes, raw: true}
 	if verbatim {
 		p.text = withPlainLineEnds(content)
 	}
-	l.rawPending++
+	l.pending++
 	if t.attributes == nil {
 		l.replace(t.nameEnd, t.nameEnd, " ")
 	} else {

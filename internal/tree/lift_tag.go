@@ -11,8 +11,9 @@ type tag struct {
 	name         string
 	nameEnd, end int
 	selfClosing  bool
-	// attributes is nil where there are none, or where one is so unusual that all are left to the parser.
+	// attributes is nil where there are none, or where they are so unusual that all are left to the parser.
 	attributes []html.Attribute
+	unusual    bool
 }
 
 // The classes of byte in a tag.
@@ -63,7 +64,7 @@ func lowered(name string, held uint8) string {
 
 // readTag reads the tag whose name starts at start.
 func (l *lifter) readTag(start int) (t tag) {
-	const mostAttributes, attributesAtOnce = 24, 340
+	const mostAttributes, attributesAtOnce = 24, 256
 	s := l.page
 	at, held := until(s, start, endsName)
 	t.name, t.nameEnd = lowered(s[start:at], held), at
@@ -71,10 +72,11 @@ func (l *lifter) readTag(start int) (t tag) {
 		t.end = at + 1
 		return t
 	}
-	if len(l.spare) < mostAttributes {
-		l.spare = make([]html.Attribute, min(attributesAtOnce, mostAttributes+len(s)/256))
+	if len(l.room)-l.used < mostAttributes {
+		l.room, l.used = make([]html.Attribute, min(attributesAtOnce, mostAttributes+len(s)/256)), 0
+		l.rooms++
 	}
-	count, usual := 0, true
+	spare, count, usual := l.room[l.used:], 0, true
 	for at = skipSpace(s, at); at < len(s) && s[at] != '>'; at = skipSpace(s, at) {
 		if s[at] == '/' {
 			at++
@@ -90,18 +92,19 @@ func (l *lifter) readTag(start int) (t tag) {
 		}
 		usual = usual && known && held&beyondASCII == 0 && count < mostAttributes
 		for i := 0; usual && i < count; i++ {
-			usual = l.spare[i].Key != a.Key
+			usual = spare[i].Key != a.Key
 		}
 		if usual {
-			l.spare[count] = a
+			spare[count] = a
 			count++
 		}
 	}
 	if at >= len(s) {
 		return tag{end: len(s)}
 	}
-	if t.end = at + 1; usual && count > 0 {
-		t.attributes, l.spare = l.spare[:count:count], l.spare[count:]
+	if t.end, t.unusual = at+1, !usual; usual && count > 0 {
+		t.attributes = spare[:count:count]
+		l.used += count
 	}
 	return t
 }

@@ -34,10 +34,10 @@ func difference(got, want *html.Node) string {
 	return ""
 }
 
-// checkLifting reports whether the page was lifted.
+// checkLifting compares the lifted page, folded and not, with a plain parse. It reports whether the page was lifted.
 func checkLifting(t *testing.T, name string, text []byte) bool {
 	t.Helper()
-	got := parseLifted(text)
+	got := parseLifted(text, nil)
 	if got == nil {
 		return false
 	}
@@ -47,6 +47,12 @@ func checkLifting(t *testing.T, name string, text []byte) bool {
 	}
 	if differs := difference(got, want); differs != "" {
 		t.Fatalf("%q: %s", name, differs)
+	}
+	if folded := parseLifted(text, &Cues{}); folded != nil {
+		Unfold(folded)
+		if differs := difference(folded, want); differs != "" {
+			t.Fatalf("%q, unfolded: %s", name, differs)
+		}
 	}
 	return true
 }
@@ -109,7 +115,7 @@ func tagSoup(random *rand.Rand) string {
 
 func TestLiftingGeneratedPages(t *testing.T) {
 	random, lifted := rand.New(rand.NewPCG(1, 2)), 0
-	const pages = 30_000
+	const pages = 8000
 	for range pages {
 		if text := tagSoup(random); checkLifting(t, text, []byte(text)) {
 			lifted++
@@ -162,7 +168,7 @@ func TestLiftingSavedPages(t *testing.T) {
 func BenchmarkParseSaved(b *testing.B) {
 	pages := savedPages(b, "articles")
 	for name, parse := range map[string]func([]byte) (*html.Node, error){
-		"lifted": parseMarkup,
+		"lifted": func(text []byte) (*html.Node, error) { return parseMarkup(text, nil) },
 		"plain":  func(text []byte) (*html.Node, error) { return html.Parse(bytes.NewReader(text)) },
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -28,7 +28,7 @@ func (s Span) Walk(visit func(*html.Node) bool) {
 
 // Walk visits n and its descendants in page order. It goes into a node only when visit returns true.
 func Walk(n *html.Node, visit func(*html.Node) bool) {
-	if visit(n) {
+	if visit(opened(n)) {
 		for c := n.FirstChild; c != nil; c = c.NextSibling {
 			Walk(c, visit)
 		}
@@ -40,7 +40,7 @@ func Find(n *html.Node, tag atom.Atom) *html.Node {
 	if n.DataAtom == tag {
 		return n
 	}
-	for c := n.FirstChild; c != nil; c = c.NextSibling {
+	for c := opened(n).FirstChild; c != nil; c = c.NextSibling {
 		if found := Find(c, tag); found != nil {
 			return found
 		}
@@ -67,7 +67,7 @@ func Before(n *html.Node) *html.Node {
 	if n.PrevSibling == nil {
 		return n.Parent
 	}
-	for n = n.PrevSibling; n.LastChild != nil; n = n.LastChild {
+	for n = n.PrevSibling; opened(n).LastChild != nil; n = n.LastChild {
 	}
 	return n
 }

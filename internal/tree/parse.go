@@ -13,7 +13,10 @@ import (
 )
 
 // Parse reads a page of HTML, JSON or XML. It goes by the content, since servers mislabel.
-func Parse(p *page.Page) (*Doc, error) {
+func Parse(p *page.Page) (*Doc, error) { return ParseFolded(p, nil) }
+
+// ParseFolded is Parse, but with cues it may leave the parts of an HTML page that show none of them in folds.
+func ParseFolded(p *page.Page, cues *Cues) (*Doc, error) {
 	contentType := p.Header.Get("Content-Type")
 	doc := &Doc{URL: p.FinalURL}
 	doc.Base, _ = url.Parse(p.FinalURL) // without a base, links stay as they are
@@ -36,7 +39,7 @@ func Parse(p *page.Page) (*Doc, error) {
 			return doc.with(root, JSON, err)
 		}
 	}
-	if doc, err = ParseHTML(text, doc.Base); err == nil {
+	if doc, err = parseHTML(text, doc.Base, cues); err == nil {
 		doc.URL = p.FinalURL
 	}
 	return doc, err
@@ -51,12 +54,14 @@ func (d *Doc) with(root *html.Node, kind Kind, err error) (*Doc, error) {
 }
 
 // ParseHTML reads HTML that is already UTF-8.
-func ParseHTML(text []byte, base *url.URL) (*Doc, error) {
-	root, err := parseMarkup(text)
+func ParseHTML(text []byte, base *url.URL) (*Doc, error) { return parseHTML(text, base, nil) }
+
+func parseHTML(text []byte, base *url.URL, cues *Cues) (*Doc, error) {
+	root, err := parseMarkup(text, cues)
 	if err != nil {
 		return nil, fmt.Errorf("parse HTML: %w", err)
 	}
-	doc := &Doc{Root: root, Kind: HTML, Base: base}
+	doc := &Doc{Root: root, Kind: HTML, Base: base, cues: cues}
 	if head := Find(root, atom.Head); head != nil {
 		if tag := Find(head, atom.Base); tag != nil {
 			if link, ok := doc.Resolve(Attr(tag, "href")); ok {

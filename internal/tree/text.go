@@ -29,7 +29,8 @@ func (s Span) Next(n *html.Node) *html.Node {
 // Inside returns the nodes that a step down from the span leads to: a lone element's children, else its own nodes.
 func (s Span) Inside() Span {
 	if s.First != nil && s.First == s.Last && s.First.Type != html.TextNode {
-		return Span{s.First.FirstChild, s.First.LastChild}
+		n := opened(s.First)
+		return Span{n.FirstChild, n.LastChild}
 	}
 	return s
 }
@@ -122,7 +123,7 @@ func (w *textWriter) node(n *html.Node, keepLines bool) {
 		if block {
 			w.gap(w.newline)
 		}
-		for c := n.FirstChild; c != nil; c = c.NextSibling {
+		for c := opened(n).FirstChild; c != nil; c = c.NextSibling {
 			w.node(c, keepLines || KeepsLines(n))
 		}
 		if block {
@@ -173,7 +174,7 @@ func IsBlank(n *html.Node) bool {
 	if n.Type != html.ElementNode || Unseen(n) {
 		return true
 	}
-	for c := n.FirstChild; c != nil; c = c.NextSibling {
+	for c := opened(n).FirstChild; c != nil; c = c.NextSibling {
 		if !IsBlank(c) {
 			return false
 		}

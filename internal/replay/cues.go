@@ -1,0 +1,54 @@
+package replay
+
+import (
+	"slices"
+
+	"github.com/reweave/reweave/internal/tree"
+)
+
+// Cues returns what the program searches a whole page for, so that a page can be folded for it. It is nil where the
+// program may need any part of a page.
+func (p *Program) Cues() *tree.Cues { return p.cues }
+
+func (p *Program) findCues() *tree.Cues {
+	var cues tree.Cues
+	// Searches go over the whole page, and the others stay within what was found.
+	var searches, others []*selector
+	readsData := false
+	if p.rows != nil {
+		searches, others, readsData = append(searches, p.rows.css), append(others, p.rows.table), p.rows.Data != ""
+	}
+	for _, f := range p.fields {
+		if IsNested(f.Type) {
+			return nil
+		}
+		for _, l := range f.locators {
+			searches, others, readsData = append(searches, l.above), append(others, l.sibling, l.css), readsData || l.Data != ""
+			switch {
+			case p.rows != nil || l.Data != "":
+			case l.Label == "":
+				searches = append(searches, l.css)
+			case l.label == "":
+				return nil
+			default:
+				cues.Labels = append(cues.Labels, l.label)
+			}
+		}
+	}
+	if slices.ContainsFunc(others, func(s *selector) bool { return s != nil && !s.isPlain }) {
+		return nil
+	}
+	for _, s := range searches {
+		switch {
+		case s == nil:
+		case s.cue == nil:
+			return nil
+		case !slices.Contains(cues.Elements, *s.cue):
+			cues.Elements = append(cues.Elements, *s.cue)
+		}
+	}
+	if readsData {
+		cues.Elements = append(cues.Elements, tree.ScriptCue())
+	}
+	return &cues
+}
