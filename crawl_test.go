@@ -15,10 +15,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reweave/reweave/internal/browser/browsertest"
 	"github.com/reweave/reweave/internal/crawl"
 	"github.com/reweave/reweave/internal/crawl/crawltest"
 	"github.com/reweave/reweave/internal/model/modeltest"
 	"github.com/reweave/reweave/internal/store/storetest"
+	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
 )
 
@@ -335,6 +337,33 @@ func TestCrawlAboutATopic(t *testing.T) {
 	e := crawlingEngine(t, "", func(o *Options) { o.Model = ModelOptions{Name: "ollama/test", URL: service.URL} })
 	if got := titles(e, "boiling water"); !slices.Equal(got, []string{crawltest.Name(5)}) {
 		t.Errorf("by a model: %q", got)
+	}
+}
+
+func TestAModelHasASearchBoxOperated(t *testing.T) {
+	browsertest.Need(t, page.Chromium)
+	shop := crawltest.NewShop(t, crawltest.Settings{Products: 3, Before: func(w http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path != "/" {
+			return false
+		}
+		_, _ = fmt.Fprint(w, `<!doctype html><h1>Catalogue</h1><p>Search the things that we make.</p><form id="find"><input name="q"><button>Search</button></form>`)
+		if r.FormValue("q") == "teapot" {
+			_, _ = fmt.Fprint(w, `<a href="/p/2">Found</a>`)
+		}
+		return true
+	}})
+	service := modeltest.New(t, func(call modeltest.Call) any {
+		if strings.Contains(call.Text, "Found[url0]") {
+			return `{"links": ["url0"], "control": "", "value": ""}`
+		}
+		return `{"links": [], "control": "find.q", "value": "teapot"}`
+	})
+	e := crawlingEngine(t, "", func(o *Options) {
+		o.NoRender, o.HTTP.Timeout, o.Model = false, 3*time.Minute, ModelOptions{Name: "ollama/test", URL: service.URL}
+	})
+	request := CrawlRequest{Request: Request{Source: At(shop.URL), Crawl: CrawlOptions{About: "a good teapot"}}, Read: &ReadOptions{}}
+	if got := crawlAll(t, e, request).expect("followed:1 validated:1").pages[1].Reading.Title; got != crawltest.Name(2) {
+		t.Errorf("read %q", got)
 	}
 }
 

@@ -69,7 +69,10 @@ func (r *run) work(ctx context.Context, s *stint) ([]job, error) {
 	} else {
 		woken, err = r.batch(ctx, s, lane, state.Pass)
 	}
-	return woken, cmp.Or(context.Cause(ctx), err)
+	if err != nil { // else a heartbeat may just have found that this very batch ended the turn
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	return woken, nil
 }
 
 func (r *run) beat(ctx context.Context, j job, stop context.CancelCauseFunc) {

@@ -59,7 +59,10 @@ func (r *run) seed(ctx context.Context, j job, s *state) ([]job, error) {
 		}
 		f.state.Found += int64(len(d.lost))
 		f.state.Phase, f.state.Listed = Running, true
-		f.growth[seedLane]--
+		lane.Pending, lane.Turn = -1, ""
+		if err := f.tx.SaveLanes(ctx, r.ID, lane); err != nil {
+			return err
+		}
 		return f.settle(ctx, slices.Concat(d.lost, outcomes), false)
 	})
 }

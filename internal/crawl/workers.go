@@ -123,7 +123,7 @@ func (c *Crawler) rescue(ctx context.Context, queue *store.Queue) error {
 		if !silent[j.Turn] {
 			continue
 		}
-		err := c.change(ctx, j.Crawl, func(tx *store.Tx, s *state) error {
+		err := c.change(ctx, j.Crawl, func(tx *store.Tx, _ *state) error {
 			lane, err := tx.Lane(ctx, j.Crawl, j.Lane, j.Turn)
 			if err != nil || lane == nil || time.Since(lane.AliveAt) < deadAfter {
 				return err
