@@ -38,6 +38,10 @@ func (e *Engine) Fetch(ctx context.Context, source Source) (*page.Page, error) {
 	return e.drive(ctx, source.request(address))
 }
 
+// WithSession returns a context whose fetches share their cookies and browser storage with each other, and with no
+// other. Without one, all of an Engine's fetches share them.
+func (e *Engine) WithSession(ctx context.Context) context.Context { return e.web.WithSession(ctx) }
+
 // drive hands a request to the driver that it names, and fills in what a custom driver may leave out.
 func (e *Engine) drive(ctx context.Context, request page.Request) (*page.Page, error) {
 	driver, err := e.driver(request)

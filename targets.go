@@ -80,6 +80,9 @@ func (e *Engine) readTarget(ctx context.Context, r watch.Reading) iter.Seq2[Page
 		}
 		request.Options.Strategy = ""
 	}
+	if r.Target.Untrusted {
+		ctx = e.WithSession(ctx)
+	}
 	if r.Archive != nil {
 		return e.readArchived(ctx, request, r.Archive)
 	}

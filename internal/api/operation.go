@@ -37,6 +37,8 @@ type Operation struct {
 
 	Input, Output reflect.Type
 	bind          func(arguments []json.RawMessage) (Call, error)
+	// begin, if it is set, prepares the context of each call.
+	begin func(context.Context) context.Context
 }
 
 // Call is an operation with its arguments.
@@ -60,6 +62,9 @@ func Define[Input, Output any](o Operation, run func(context.Context, Input) (Ou
 					reply, err = nil, &Crash{cause, debug.Stack()}
 				}
 			}()
+			if o.begin != nil {
+				ctx = o.begin(ctx)
+			}
 			output, err := run(ctx, input)
 			if err != nil {
 				return nil, reworded{err}

@@ -54,6 +54,9 @@ func New(engine *reweave.Engine, options Options) *Service {
 		s.extractOperations(), s.pageOperations(), s.recipeOperations(), s.reviewOperations(),
 		s.targetOperations(), s.crawlOperations(), s.jobOperations(), s.scrapeForgeOperations(),
 	)
+	for _, operation := range s.operations {
+		operation.begin = engine.WithSession // a login that one call earns must not serve the next caller
+	}
 	return s
 }
 

@@ -94,8 +94,8 @@ func (d *Driver) Fetch(ctx context.Context, req page.Request) (*page.Page, error
 func (d *Driver) render(ctx context.Context, browser *pool, program Program, target *url.URL, req page.Request) (*page.Page, error) {
 	// What steps or credentials leave in cookies and storage must not shape another page, and a probe is a first visit.
 	private := len(req.Render.Steps) > 0 || req.Render.Probe != nil || len(req.Body) > 0 || len(req.Header) > 0 || web.Redact(req.URL) != req.URL
-	key := site{Host: target.Host, Trusted: req.Trusted, Probe: req.Render.Probe != nil}
-	s, err := browser.acquire(ctx, program, key, startingCookies(d.options.Web, req, target), private)
+	key := site{Host: target.Host, Trusted: req.Trusted, Probe: req.Render.Probe != nil, Caller: d.options.Web.Session(ctx)}
+	s, err := browser.acquire(ctx, program, key, startingCookies(ctx, d.options.Web, req, target), private)
 	if err != nil {
 		return nil, err
 	}

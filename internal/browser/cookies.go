@@ -2,6 +2,7 @@ package browser
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"net/url"
 	"strings"
@@ -11,7 +12,7 @@ import (
 )
 
 // startingCookies are the user's cookies for a site. A Domain with a leading dot includes subdomains.
-func startingCookies(client *web.Client, req page.Request, target *url.URL) (cookies []*http.Cookie) {
+func startingCookies(ctx context.Context, client *web.Client, req page.Request, target *url.URL) (cookies []*http.Cookie) {
 	for _, cookie := range client.ImportedCookies() {
 		if sameSite(&url.URL{Host: strings.TrimPrefix(cookie.Domain, ".")}, target) {
 			cookies = append(cookies, cookie)
@@ -24,7 +25,7 @@ func startingCookies(client *web.Client, req page.Request, target *url.URL) (coo
 		}
 	}
 	if len(req.Body) > 0 { // a form's post belongs to the session in which the form was fetched
-		siteless = append(siteless, client.Jar().Cookies(target)...)
+		siteless = append(siteless, client.Session(ctx).Jar().Cookies(target)...)
 	}
 	for _, cookie := range siteless {
 		cookie.Domain, cookie.Path, cookie.Secure = target.Hostname(), "/", target.Scheme == "https"
@@ -41,7 +42,7 @@ func (v *visit) shareCookies() error {
 			if !subdomains {
 				cookie.Domain = ""
 			}
-			v.options.Web.Jar().SetCookies(home, []*http.Cookie{cookie})
+			v.options.Web.Session(v.ctx).Jar().SetCookies(home, []*http.Cookie{cookie})
 		}
 	}
 	return err

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"github.com/reweave/reweave/internal/web"
 )
 
 // The window's size.
@@ -40,6 +42,8 @@ type tab interface {
 type site struct {
 	Host, Trusted string
 	Probe         bool
+	// Caller keeps one caller's cookies and storage from another.
+	Caller *web.Session
 }
 
 // session is a tab with its own context and proxy. It serves one site, and one visit at a time.

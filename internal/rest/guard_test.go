@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"fmt"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -167,4 +168,21 @@ func TestClientsReachNothingPrivate(t *testing.T) {
 	f.want(422, "PUT /v1/targets/a", `{"url": "SITE/notices", "sinks": [{"file": "out.jsonl"}]}`)
 	f.want(422, "POST /scrape", `{"url": "SITE/notices", "crawl_type": "structured", "model_provider": "ollama/llama3", "api_key": "mine"}`)
 	f.want(422, "POST /v1/extract", `{"url": "SITE/notices", "model_url": "SITE"}`, "unknown argument")
+}
+
+func TestCookiesLastForOneCall(t *testing.T) {
+	f := start(t, "", Options{})
+	f.site.Handle("/login", func(w http.ResponseWriter, r *http.Request) {
+		http.SetCookie(w, &http.Cookie{Name: "member", Value: "ada"})
+		http.Redirect(w, r, "/account", http.StatusFound)
+	})
+	f.site.Handle("/account", func(w http.ResponseWriter, r *http.Request) {
+		rows := 3
+		if _, err := r.Cookie("member"); err == nil {
+			rows = 5
+		}
+		_, _ = w.Write([]byte(fmt.Sprintf("<p>Showing %d notices</p>", rows) + table(0, rows)))
+	})
+	f.want(200, "POST /v1/read", `{"url": "SITE/login"}`, "Showing 5")
+	f.want(200, "POST /v1/read", `{"url": "SITE/account"}`, "Showing 3")
 }

@@ -9,11 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/cookiejar"
 	"sync"
 	"time"
-
-	"golang.org/x/net/publicsuffix"
 )
 
 // The defaults. All but DefaultDelay stand in for a zero option.
@@ -69,7 +66,7 @@ type Client struct {
 	network  *network
 	pacer    *pacer
 	robots   robotsCache
-	jar      http.CookieJar
+	session  *Session
 	imported []*http.Cookie
 	// secured has the hosts that got Options.Header over TLS, and so never get it in the clear.
 	secured sync.Map
@@ -92,11 +89,8 @@ func New(opts Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	jar, err := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List})
-	if err != nil {
-		return nil, err
-	}
-	c := &Client{opts: opts, network: network, pacer: newPacer(opts), jar: jar}
+	c := &Client{opts: opts, network: network, pacer: newPacer(opts)}
+	c.session = c.newSession()
 	if opts.CookieFile != "" {
 		if err := c.importCookies(opts.CookieFile); err != nil {
 			return nil, fmt.Errorf("cookie file %s: %w", opts.CookieFile, err)

@@ -20,9 +20,6 @@ import (
 	"github.com/reweave/reweave/internal/tree"
 )
 
-// Jar has the cookies that go with the client's requests. A browser reads it, and adds what a page earned.
-func (c *Client) Jar() http.CookieJar { return c.jar }
-
 // ImportedCookies are those of the cookie file that name their site. A Domain with a leading dot includes subdomains.
 func (c *Client) ImportedCookies() []*http.Cookie { return c.imported }
 
@@ -43,11 +40,6 @@ func (c *Client) importCookies(path string) error {
 			siteless = append(siteless, cookie)
 		default:
 			c.imported = append(c.imported, cookie)
-			stored := *cookie
-			if !strings.HasPrefix(cookie.Domain, ".") {
-				stored.Domain = "" // which the jar takes for this host alone
-			}
-			c.jar.SetCookies(&url.URL{Scheme: "https", Host: strings.TrimPrefix(cookie.Domain, ".")}, []*http.Cookie{&stored})
 		}
 	}
 	if len(siteless) > 0 {

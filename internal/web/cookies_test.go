@@ -10,7 +10,7 @@ import (
 
 func cookiesFor(c *Client, address string) string {
 	u, _ := url.Parse(address)
-	return c.wireHeader(&errand{url: u, header: c.Header(page.Request{URL: address, Trusted: "shop.test"})}).Get("Cookie")
+	return c.wireHeader(&errand{url: u, header: c.Header(page.Request{URL: address, Trusted: "shop.test"})}, c.session.Jar()).Get("Cookie")
 }
 
 func TestCookieFiles(t *testing.T) {

@@ -137,7 +137,8 @@ func (c *Client) exchange(ctx context.Context, e *errand, slot *slot) (*page.Pag
 	if err != nil {
 		return nil, err
 	}
-	req.URL, req.Host, req.Header = e.url, e.header.Get("Host"), c.wireHeader(e)
+	jar := c.Session(ctx).Jar()
+	req.URL, req.Host, req.Header = e.url, e.header.Get("Host"), c.wireHeader(e, jar)
 
 	start := time.Now()
 	reply, err := c.Transport(e.trusted).RoundTrip(req)
@@ -149,7 +150,7 @@ func (c *Client) exchange(ctx context.Context, e *errand, slot *slot) (*page.Pag
 		slot.observe(reply.StatusCode, reply.Header, time.Since(start))
 	}
 	if cookies := reply.Cookies(); len(cookies) > 0 {
-		c.jar.SetCookies(e.url, cookies)
+		jar.SetCookies(e.url, cookies)
 	}
 
 	p := &page.Page{FinalURL: e.url.String(), Status: reply.StatusCode, Header: reply.Header, FetchedAt: time.Now()}

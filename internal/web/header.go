@@ -113,7 +113,7 @@ func harmless(header http.Header) http.Header {
 }
 
 // wireHeader adds the defaults and the jar's cookies to an errand's header.
-func (c *Client) wireHeader(e *errand) http.Header {
+func (c *Client) wireHeader(e *errand, jar http.CookieJar) http.Header {
 	header := mergeHeaders(http.Header{"User-Agent": {c.opts.UserAgent}, "Accept": {accept}, "Accept-Encoding": {acceptEncoding}}, e.header)
 	switch {
 	case len(e.body) == 0:
@@ -124,7 +124,7 @@ func (c *Client) wireHeader(e *errand) http.Header {
 	default:
 		header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
-	if cookies := c.jar.Cookies(e.url); len(cookies) > 0 {
+	if cookies := jar.Cookies(e.url); len(cookies) > 0 {
 		header.Set("Cookie", cookieLine(header.Values("Cookie"), cookies))
 	}
 	return header
