@@ -63,3 +63,15 @@ func (s *Store) Page(ctx context.Context, ref *PageRef) (*page.Page, error) {
 		Body: body, FetchedAt: ref.FetchedAt, Rendered: ref.Rendered,
 	}, nil
 }
+
+// dropUnusedPages deletes each of these pages that nothing needs any more.
+func (t *Tx) dropUnusedPages(ctx context.Context, hashes []*string) error {
+	if len(hashes) == 0 {
+		return nil
+	}
+	return execEach(ctx, t, `DELETE FROM pages WHERE hash = $1
+		AND NOT EXISTS (SELECT 1 FROM trace_pages WHERE page_hash = $1)
+		AND NOT EXISTS (SELECT 1 FROM versions WHERE page_hash = $1)
+		AND NOT EXISTS (SELECT 1 FROM reading_reviews WHERE page_hash = $1)
+		AND NOT EXISTS (SELECT 1 FROM reviews WHERE page_hash = $1)`, hashes, 1, func(hash *string) []any { return []any{*hash} })
+}

@@ -235,5 +235,14 @@ func (t *Tx) RemoveRecipe(ctx context.Context, id string) error {
 	if err := t.revise(ctx, id); err != nil {
 		return err
 	}
-	return t.exec(ctx, `DELETE FROM recipes WHERE id = $1`, id)
+	const ofRecipe = `recipe_id IN (SELECT id FROM recipes WHERE id = $1 OR merged_into = $1)`
+	hashes, err := collect(ctx, t.tx, itself[string], `SELECT page_hash FROM versions WHERE page_hash IS NOT NULL AND `+ofRecipe+`
+		UNION SELECT page_hash FROM reviews WHERE `+ofRecipe, id)
+	if err != nil {
+		return err
+	}
+	if err := t.exec(ctx, `DELETE FROM recipes WHERE id = $1`, id); err != nil {
+		return err
+	}
+	return t.dropUnusedPages(ctx, hashes)
 }

@@ -170,6 +170,30 @@ func TestPagesAreKeptOnceCompressedAndWithoutCookies(t *testing.T) {
 	})
 }
 
+func TestARemovedRecipeTakesOnlyItsOwnPages(t *testing.T) {
+	each(t, func(t *testing.T, s *Store) {
+		ctx, pages := t.Context(), map[string]*PageRef{}
+		for id, bodies := range map[string][]string{"a": {"own", "shared"}, "b": {"shared"}} {
+			addRecipe(t, s, id)
+			for _, body := range bodies {
+				write(t, s, func(tx *Tx) error {
+					version := newVersion(Trusted)
+					version.Page = must(tx.Archive(ctx, &page.Page{Body: []byte(body)}))
+					pages[body] = version.Page
+					return tx.AddVersion(ctx, id, version)
+				})
+			}
+		}
+		write(t, s, func(tx *Tx) error { return tx.RemoveRecipe(ctx, "a") })
+		if _, err := s.Page(ctx, pages["own"]); !errors.Is(err, ErrNotFound) {
+			t.Errorf("its own page gave %v", err)
+		}
+		if _, err := s.Page(ctx, pages["shared"]); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 func TestOneReviewADoubt(t *testing.T) {
 	each(t, func(t *testing.T, s *Store) {
 		ctx := t.Context()

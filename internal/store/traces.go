@@ -56,14 +56,10 @@ func (t *Tx) ExpirePages(ctx context.Context, target string, before time.Time) e
 // releasePages deletes some of trace_pages, and then each of their pages that nothing else needs.
 func (t *Tx) releasePages(ctx context.Context, condition string, args ...any) error {
 	hashes, err := collect(ctx, t.tx, itself[string], `DELETE FROM trace_pages WHERE `+condition+` RETURNING page_hash`, args...)
-	if err != nil || len(hashes) == 0 {
+	if err != nil {
 		return err
 	}
-	return execEach(ctx, t, `DELETE FROM pages WHERE hash = $1
-		AND NOT EXISTS (SELECT 1 FROM trace_pages WHERE page_hash = $1)
-		AND NOT EXISTS (SELECT 1 FROM versions WHERE page_hash = $1)
-		AND NOT EXISTS (SELECT 1 FROM reading_reviews WHERE page_hash = $1)
-		AND NOT EXISTS (SELECT 1 FROM reviews WHERE page_hash = $1)`, hashes, 1, func(hash *string) []any { return []any{*hash} })
+	return t.dropUnusedPages(ctx, hashes)
 }
 
 // Part is one of a target's pages as it last validated.
