@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -90,10 +91,15 @@ func jsonFlag(cmd *cobra.Command) *bool {
 
 // printJSON prints each value on a line.
 func printJSON[T any](out io.Writer, values ...T) error {
-	encoder := json.NewEncoder(out)
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	for _, value := range values {
+		line.Reset()
 		if err := encoder.Encode(value); err != nil {
+			return err
+		}
+		if _, err := out.Write(sink.PrintableJSON(line.Bytes())); err != nil {
 			return err
 		}
 	}

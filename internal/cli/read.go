@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/reweave/reweave"
 	"github.com/reweave/reweave/internal/read"
+	"github.com/reweave/reweave/internal/sink"
 	"github.com/reweave/reweave/internal/web"
 	"github.com/reweave/reweave/page"
 )
@@ -169,7 +169,7 @@ func savePicture(path string, picture []byte) error {
 	if picture == nil {
 		return fmt.Errorf("%s was not written: only a web page that a browser shows has a picture", path)
 	}
-	return os.WriteFile(path, picture, 0o644) //nolint:gosec // the user's own output, readable as usual
+	return sink.WriteFile(path, picture)
 }
 
 // pageText is a reading as it is printed: Markdown under its front matter, and several texts each under its address.

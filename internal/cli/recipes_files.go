@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reweave/reweave"
+	"github.com/reweave/reweave/internal/sink"
 	"github.com/reweave/reweave/recipe"
 )
 
@@ -30,8 +31,9 @@ func (a *app) recipesExport() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		text = sink.PrintableJSON(text)
 		if *path != "" && *path != stdinName {
-			return os.WriteFile(*path, text, 0o666) //nolint:gosec // a recipe holds no secret
+			return sink.WriteFile(*path, text)
 		}
 		_, err = cmd.OutOrStdout().Write(text)
 		return err

@@ -38,8 +38,8 @@ func namesOf(columns []schema.Field) []any {
 func (c *csvSheet) row(values []any) error {
 	for i, value := range values {
 		c.cells[i] = withoutControls(textOf(value))
-		if _, isText := value.(string); isText && looksLikeFormula(c.cells[i]) {
-			c.cells[i] = "'" + c.cells[i]
+		if _, isText := value.(string); isText {
+			c.cells[i] = defused(c.cells[i])
 		}
 	}
 	if len(c.cells) == 1 && c.cells[0] == "" {
@@ -47,6 +47,48 @@ func (c *csvSheet) row(values []any) error {
 		return err
 	}
 	return c.csv.Write(c.cells)
+}
+
+// defused puts an apostrophe before each formula in text. One can also start after a semicolon, a tab or a line end:
+// a spreadsheet that is set to another separator ignores our quotes, and begins a cell there.
+func defused(text string) string {
+	const separators = ";\t\n"
+	var safe []byte
+	copied := 0
+	for start := 0; ; {
+		length := strings.IndexAny(text[start:], separators)
+		part := text[start:]
+		if length >= 0 {
+			part = part[:length]
+		}
+		if start == 0 && looksLikeFormula(text) || start > 0 && isInnerFormula(part) {
+			safe, copied = append(append(safe, text[copied:start]...), '\''), start
+		}
+		if length < 0 {
+			break
+		}
+		start += length + 1
+	}
+	if safe == nil {
+		return text
+	}
+	return string(safe) + text[copied:]
+}
+
+// isInnerFormula spares bullets, telephone numbers and handles, which are common within text and can call nothing.
+func isInnerFormula(part string) bool {
+	part = strings.TrimLeft(part, `" `)
+	if !looksLikeFormula(part) {
+		return false
+	}
+	var previous rune
+	for _, r := range part {
+		if r == '=' || r == '＝' || r == '|' || r == '(' && (unicode.IsLetter(previous) || unicode.IsDigit(previous)) {
+			return true
+		}
+		previous = r
+	}
+	return false
 }
 
 // looksLikeFormula reports whether a spreadsheet would compute text. A signed number and a lone dash are harmless.

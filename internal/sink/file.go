@@ -3,6 +3,7 @@ package sink
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +15,21 @@ type pendingFile struct {
 	*os.File
 	// target is empty where there is nothing to rename: a device or a pipe, or a file that is committed.
 	target string
+}
+
+// WriteFile replaces a file in one step, or leaves it as it was.
+func WriteFile(path string, data []byte) error {
+	file, err := createPending(path)
+	if err == nil {
+		defer file.discard()
+		if _, err = file.Write(data); err == nil {
+			err = file.commit()
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, withoutPath(err))
+	}
+	return nil
 }
 
 func createPending(path string) (*pendingFile, error) {

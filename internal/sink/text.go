@@ -1,6 +1,7 @@
 package sink
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode"
@@ -22,6 +23,19 @@ func Printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// PrintableJSON escapes the control characters that JSON allows in a string, and that a terminal would obey.
+func PrintableJSON(text []byte) []byte {
+	var safe []byte
+	for {
+		at := bytes.IndexFunc(text, func(r rune) bool { return r > '~' && unicode.IsControl(r) })
+		if at < 0 {
+			return append(safe, text...)
+		}
+		control, width := utf8.DecodeRune(text[at:])
+		safe, text = fmt.Appendf(append(safe, text[:at]...), `\u%04x`, control), text[at+width:]
+	}
 }
 
 // reordersText reports whether r overrides the direction of the text after it, which can disguise that text.

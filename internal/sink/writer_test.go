@@ -77,7 +77,9 @@ func TestCSV(t *testing.T) {
 
 func TestCSVCellsNeverBecomeFormulas(t *testing.T) {
 	for text, want := range map[string]string{
-		"=A1": "'=A1", "+1-555-0142": "'+1-555-0142", "-2+3": "'-2+3", "@SUM(A1)": "'@SUM(A1)", "\t=A1": "'\t=A1", "＝A1": "'＝A1",
+		"=A1": "'=A1", "+1-555-0142": "'+1-555-0142", "-2+3": "'-2+3", "@SUM(A1)": "'@SUM(A1)", "\t=A1": "'\t'=A1", "＝A1": "'＝A1",
+		"a;=A1": "a;'=A1", "a; @SUM(A1);-B|C": "a;' @SUM(A1);'-B|C", "a\n=A1": "\"a\n'=A1\"", `a;"=A1`: `"a;'""=A1"`,
+		"a\n- milk (fresh)": "\"a\n- milk (fresh)\"", "a; +1-555-0142; @ada": "a; +1-555-0142; @ada",
 		"-5": "-5", "-12.5%": "-12.5%", "-": "-", "a=b": "a=b", "": `""`,
 	} {
 		expect(t, written(t, CSV, Options{}, page("=name:string", []any{text})), "'=name\n"+want+"\n")
