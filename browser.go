@@ -3,6 +3,7 @@ package reweave
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"os"
 
 	"github.com/reweave/reweave/internal/browser"
@@ -46,4 +47,26 @@ func (e *Engine) renderer(request page.Request) (page.Driver, error) {
 		return nil, fmt.Errorf("%w: the driver http is replaced, and the driver browser is not", page.ErrNoBrowser)
 	}
 	return e.browser, nil
+}
+
+// BrowserPath returns the program, or the address, of the browser that a driver such as page.Browser renders with.
+// Where none is installed the error matches page.ErrNoBrowser, and says how to get one.
+func (e *Engine) BrowserPath(driver string) (string, error) {
+	if e.options.NoRender {
+		return "", fmt.Errorf("%w: rendering is switched off", page.ErrNoBrowser)
+	}
+	program, err := e.options.Browser.paths().Find(driver)
+	if program.Remote {
+		return withoutSecrets(program.Path), err
+	}
+	return program.Path, err
+}
+
+// withoutSecrets cuts an address down to its origin, since a browser service takes its token in the path or query.
+func withoutSecrets(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return "a remote browser"
+	}
+	return u.Scheme + "://" + u.Host
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"net/url"
 	"os"
 
 	"github.com/reweave/reweave/internal/browser"
@@ -70,28 +69,6 @@ func (e *Engine) CheckAll(ctx context.Context, entries []string, options CheckOp
 	}
 }
 
-// BrowserPath returns the program, or the address, of the browser that renders pages.
-// Where none is installed the error matches page.ErrNoBrowser, and says how to get one.
-func (e *Engine) BrowserPath() (string, error) {
-	if e.options.NoRender {
-		return "", fmt.Errorf("%w: rendering is switched off", page.ErrNoBrowser)
-	}
-	program, err := e.options.Browser.paths().Find(page.Browser)
-	if program.Remote {
-		return withoutSecrets(program.Path), err
-	}
-	return program.Path, err
-}
-
-// withoutSecrets cuts an address down to its origin, since a browser service takes its token in the path or query.
-func withoutSecrets(address string) string {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" {
-		return "a remote browser"
-	}
-	return u.Scheme + "://" + u.Host
-}
-
 // checker starts afresh, so that no cookie or robots.txt of an earlier call shapes a verdict.
 func (e *Engine) checker(options CheckOptions) (checker *check.Checker, done func(), err error) {
 	checker = &check.Checker{ScreenshotDir: options.ScreenshotDir, Untrusted: options.Untrusted}
@@ -124,7 +101,7 @@ func (e *Engine) prepareCheck(options CheckOptions, renders bool) error {
 	if options.Concurrency < 0 {
 		return errors.New("concurrency cannot be negative")
 	}
-	if _, err := e.BrowserPath(); renders && err != nil && !errors.Is(err, page.ErrNoBrowser) {
+	if _, err := e.BrowserPath(page.Browser); renders && err != nil && !errors.Is(err, page.ErrNoBrowser) {
 		return err
 	}
 	if options.ScreenshotDir == "" {

@@ -13,6 +13,7 @@ import (
 	"github.com/reweave/reweave/internal/api"
 	"github.com/reweave/reweave/internal/check"
 	"github.com/reweave/reweave/internal/web"
+	"github.com/reweave/reweave/page"
 )
 
 // The tools keep the names that scrape-le gave them.
@@ -149,7 +150,7 @@ type doctorAnswer struct {
 func doctor(engine *reweave.Engine) *envelope {
 	answer := newEnvelope(doctorTool)
 	answer.Meta.Count = 1
-	path, err := engine.BrowserPath()
+	path, err := engine.BrowserPath(page.Browser)
 	if err != nil {
 		detail := err.Error() + ". The antibot and auth checks are partial, so no verdict can be clear."
 		answer.Data = &doctorAnswer{Render: "unavailable", Detail: detail}

@@ -3,6 +3,7 @@ package pdf
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -21,9 +22,18 @@ const (
 	weakPage = 75 // a page's mean
 )
 
+// Tesseract returns the path of the program that reads scans. Its error says how to get it.
+func Tesseract() (string, error) {
+	path, err := exec.LookPath("tesseract")
+	if err != nil {
+		return "", errors.New("install tesseract (apt install tesseract-ocr, brew install tesseract) to read scanned PDFs")
+	}
+	return path, nil
+}
+
 func (f *file) readScan(ctx context.Context, page uint64, number int) (pageResult, error) {
 	const dpi, fewWords = 300, 15
-	program, err := exec.LookPath("tesseract")
+	program, err := Tesseract()
 	if err != nil {
 		return pageResult{}, nil //nolint:nilerr // the caller tells of unread pages, once
 	}
