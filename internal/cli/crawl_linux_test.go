@@ -26,7 +26,8 @@ import (
 
 // process is the command in a process of its own, which ends with the test.
 func process(t testing.TB, db string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), "reweave", append(args, "--db", db, "--delay", "0", "--no-render")...)
+	cmd := exec.CommandContext(t.Context(), "reweave", append(args, "--db", db, "--no-render")...)
+	cmd.Env = append(os.Environ(), "REWEAVE_DELAY=0")
 	cmd.Stderr = new(bytes.Buffer)
 	return cmd
 }

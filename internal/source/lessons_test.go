@@ -111,6 +111,14 @@ func TestDetailsMergeIntoTheirOwnRow(t *testing.T) {
 	}
 }
 
+func TestColumnsByTheirNumber(t *testing.T) {
+	site := register(bareRow)
+	site["/"] = "<table><tr><th>A<th>B<th>C<th>D" + notices(1, 6, "<tr><td><a href=/map/%n>Plant %n</a><td>%e<td><a href=/n/%n>View</a><td>%n", "") + "</table>"
+	s := newSite(t, site)
+	options := Options{ListingColumns: map[string]string{"1": "employer"}, DetailLinkColumn: new(2)}
+	want(t, s.read(s.job("/", options)), record.Validated, "", 6)
+}
+
 func TestABlankDetailLeavesTheListingsValue(t *testing.T) {
 	site := register(fullRow)
 	site["/"] = strings.Replace(site["/"], "<td>54", "<td>", 1)
