@@ -3,6 +3,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
+RUN release/notices > /THIRD_PARTY_NOTICES.txt
 ARG TARGETOS TARGETARCH
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags="-s -w" -o /reweave ./cmd/reweave
 
@@ -15,6 +16,7 @@ RUN apt-get update \
     && install -d -o reweave -g reweave /data
 COPY --chmod=755 docker/chromium /usr/local/bin/reweave-chromium
 COPY --from=build /reweave /usr/local/bin/reweave
+COPY --from=build /src/LICENSE /THIRD_PARTY_NOTICES.txt /usr/share/doc/reweave/
 
 # The database is /data/reweave/reweave.db, unless REWEAVE_DB or DATABASE_URL names another.
 ENV CHROME=/usr/local/bin/reweave-chromium XDG_DATA_HOME=/data XDG_CACHE_HOME=/data/cache REWEAVE_LISTEN=:8000
