@@ -15,9 +15,10 @@ type folder struct {
 	// open has the elements whose content has been that orderly so far. The first kept of them hold a cue.
 	open []openElement
 	kept int
-	// lasting counts the elements that act on later content until they are closed, such as b. One that is not closed
-	// in order is counted to the end of the page.
+	// lasting counts the unclosed elements that act on later content, such as b, but for a link, which the next one
+	// closes. Both are guesses that spare isSafeFold a refusal.
 	lasting int
+	inLink  bool
 }
 
 type openElement struct {
@@ -82,7 +83,7 @@ func roleOf(name string) role {
 	case "b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u":
 		return lasting
 	case "nobr":
-		return lasting | link | irregular
+		return lasting | irregular
 	case "svg":
 		return drawing
 	case "html", "head", "body", "frame", "form", "template", "title", "textarea", "xmp", "image", "math", "applet", "marquee", "object",
@@ -110,14 +111,20 @@ const (
 // disorder rules out every fold around the present place.
 func (f *folder) disorder() { f.open, f.kept = f.open[:0], 0 }
 
+func (f *folder) count(r role, change int) {
+	if r&link != 0 {
+		f.inLink = change > 0
+	} else if r&lasting != 0 {
+		f.lasting = max(0, f.lasting+change)
+	}
+}
+
 func (f *folder) enter(t *tag, before progress) {
 	e, parent := openElement{name: t.name, role: roleOf(t.name), content: t.end, before: before}, &openElement{}
 	if len(f.open) > 0 {
 		parent = &f.open[len(f.open)-1]
 	}
-	if e.role&lasting != 0 {
-		f.lasting++
-	}
+	f.count(e.role, 1)
 	e.bars, e.cued = parent.bars|e.role&(heading|link|button), parent.cued
 	if e.role&paragraph != 0 {
 		e.bars |= block
@@ -159,29 +166,28 @@ func (f *folder) text(source string) {
 func (f *folder) leave(name string, end int) *openElement {
 	last := len(f.open) - 1
 	if last < 0 || f.open[last].name != name {
+		f.count(roleOf(name), -1)
 		f.disorder()
 		return nil
 	}
 	e, isKept := &f.open[last], f.kept > last
 	f.open, f.kept = f.open[:last], min(f.kept, last)
-	if e.role&lasting != 0 {
-		f.lasting--
-	}
-	if e.role&holder == 0 || isKept || e.cued || f.lasting > 0 || end-e.content < smallestFold {
+	f.count(e.role, -1)
+	if e.role&holder == 0 || isKept || e.cued || f.lasting > 0 || f.inLink || end-e.content < smallestFold {
 		return nil
 	}
 	return e
 }
 
 // isSafeFold checks what only the parser knew: that a fold is all that its holder has, in a place where its content
-// would have been parsed as anywhere else.
+// would have been parsed as anywhere else. Its ticket is text, which the parser wraps in any formatting left unclosed.
 func isSafeFold(fold *html.Node, holder string) bool {
 	if fold.Parent.Data != holder || fold.PrevSibling != nil || fold.NextSibling != nil {
 		return false
 	}
 	depth := 0
 	for n := fold.Parent; n != nil; n = n.Parent {
-		if depth++; depth > deepestHolder || n.Namespace != "" || n.DataAtom == atom.Select {
+		if depth++; depth > deepestHolder || n.Namespace != "" || n.DataAtom == atom.Select || roleOf(n.Data)&lasting != 0 {
 			return false
 		}
 	}

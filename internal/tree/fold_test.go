@@ -35,6 +35,8 @@ func TestWhatIsFolded(t *testing.T) {
 		{"a table", "", `<table></table>`, 0},
 		{"an unclosed element", "", `<span>`, 0},
 		{"after unclosed bold type", "<p><b></p>", ``, 0},
+		{"after bold type that is closed out of order", "<p><b></p></b>", ``, 1},
+		{"after bold type whose end tag is ignored", "<p><b><object></b></object></p>", ``, 0},
 		{"in a select", "<select>", ``, 0},
 	} {
 		t.Run(test.name, func(t *testing.T) {

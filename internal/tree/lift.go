@@ -70,9 +70,8 @@ func (l *lifter) fold(e *openElement, end int) {
 	if l.rooms != before.rooms {
 		l.used = 0
 	}
-	l.replace(e.content, end, "<!--")
+	l.replace(e.content, end, "")
 	l.writeTicket(part{text: l.page[e.content:end], holder: e.name})
-	l.rest = append(l.rest, "-->"...)
 }
 
 // part is what one ticket stands for.
@@ -137,7 +136,7 @@ func (l *lifter) redeem(ticket string) *part {
 func (l *lifter) restore(parent *html.Node) bool {
 	for n := parent.FirstChild; n != nil; n = n.NextSibling {
 		switch n.Type {
-		case html.CommentNode:
+		case html.CommentNode, html.TextNode:
 			p := l.redeem(n.Data)
 			if p == nil {
 				break
