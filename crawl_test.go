@@ -240,13 +240,18 @@ func TestALaterPassWithNoRecipeLearnsFromAProductAgain(t *testing.T) {
 
 func TestOnePageUnderTwoURLsCountsOnce(t *testing.T) {
 	t.Parallel()
-	shop := crawltest.NewShop(t, crawltest.Settings{Products: 10, Before: func(w http.ResponseWriter, r *http.Request) bool {
-		if r.URL.Path == "/p/9" {
+	shop := crawltest.NewShop(t, crawltest.Settings{Products: 40, Before: func(w http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path == "/p/39" {
 			http.Redirect(w, r, "/p/1", http.StatusMovedPermanently)
 		}
-		return r.URL.Path == "/p/9"
+		if r.URL.Path == "/p/38" {
+			w.Header().Set("Content-Type", "text/html")
+			_, _ = fmt.Fprintf(w, `<!doctype html><html><head><link rel="canonical" href="/p/2"></head><body><main><div class="product"><h1 class="name">%s</h1>
+				<span class="price">$%.2f</span><p class="about">Made by hand.</p></div></main></body></html>`, crawltest.Name(2), crawltest.Price(2))
+		}
+		return r.URL.Path == "/p/39" || r.URL.Path == "/p/38"
 	}})
-	crawlAll(t, crawlingEngine(t, ""), bySitemap(shop)).expect("duplicate:1 other_template:5 validated:9").expectProducts(9)
+	crawlAll(t, crawlingEngine(t, ""), bySitemap(shop)).expect("duplicate:2 other_template:5 validated:38").expectProducts(38)
 }
 
 func TestASitemapLeadsToNoOtherPrivateHostAndNoFile(t *testing.T) {

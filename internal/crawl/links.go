@@ -105,17 +105,18 @@ func (v *Visit) modelsLinks(ctx context.Context) (links []string, answered bool)
 }
 
 // inHead returns an attribute of the first element in a page's head that has another with the given value.
-func inHead(doc *tree.Doc, tag atom.Atom, key, value, wanted string) string {
+func inHead(doc *tree.Doc, tag atom.Atom, key, value, wanted string) (found string) {
 	head := tree.Find(doc.Root, atom.Head)
 	if head == nil || doc.Kind != tree.HTML {
 		return ""
 	}
-	for n := range head.ChildNodes() {
-		if n.Type == html.ElementNode && n.DataAtom == tag && strings.EqualFold(tree.Attr(n, key), value) {
-			return tree.Attr(n, wanted)
+	tree.Walk(head, func(n *html.Node) bool {
+		if found == "" && n.DataAtom == tag && strings.EqualFold(tree.Attr(n, key), value) {
+			found = tree.Attr(n, wanted)
 		}
-	}
-	return ""
+		return n == head
+	})
+	return found
 }
 
 func forbidsFollowing(doc *tree.Doc) bool {
