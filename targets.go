@@ -158,11 +158,6 @@ func (e *Engine) PauseTarget(ctx context.Context, id string, paused bool) error 
 	return e.withWatcher(ctx, func(w *watch.Watcher) error { return w.Pause(ctx, id, paused) })
 }
 
-// PollSoon has a worker poll a stored target once, as soon as it can.
-func (e *Engine) PollSoon(ctx context.Context, id string) error {
-	return e.withWatcher(ctx, func(w *watch.Watcher) error { return w.Hasten(ctx, id) })
-}
-
 // Poll polls a target now, as it is given, and sends its sinks what they are owed. It leaves a definition that is
 // saved under the same id alone. A source's troubles are in the run's Status, not in the error.
 func (e *Engine) Poll(ctx context.Context, t *Target) (*Run, error) {

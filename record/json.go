@@ -107,3 +107,15 @@ func (r Result) MarshalJSON() ([]byte, error) {
 	out := append(bytes.Clone(head), key...)
 	return append(AppendValue(out, r.Records), tail...), nil
 }
+
+// Text spells a value for one cell. Null is empty, and lists and objects are JSON, so that they can be read back.
+func Text(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return value
+	}
+	var buffer [32]byte
+	return string(AppendValue(buffer[:0], value))
+}

@@ -1,6 +1,11 @@
 package record
 
-import "github.com/reweave/reweave/schema"
+import (
+	"strings"
+
+	"github.com/reweave/reweave/page"
+	"github.com/reweave/reweave/schema"
+)
 
 // Status says how far a result can be trusted.
 type Status string
@@ -113,4 +118,18 @@ type Place struct {
 	Sheet string `json:"sheet,omitempty"`
 	Page  int    `json:"page,omitempty"`
 	Cell  string `json:"cell,omitempty"`
+}
+
+// BlockedBy reports whether the page never arrived, for that cause.
+func (r *Result) BlockedBy(cause page.Cause) bool {
+	return r.Status == Blocked && strings.HasPrefix(r.Reason, string(cause))
+}
+
+// ReasonOf joins doubts into a result's reason.
+func ReasonOf(doubts []Doubt) string {
+	messages := make([]string, len(doubts))
+	for i, doubt := range doubts {
+		messages[i] = doubt.Message
+	}
+	return strings.Join(messages, "; ")
 }

@@ -99,3 +99,12 @@ func (f Field) typeOrDefault() Type {
 	}
 	return defaultType(f.Name)
 }
+
+// Names returns the fields' names, in order.
+func Names(fields []Field) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	return names
+}

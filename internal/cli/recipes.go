@@ -11,6 +11,7 @@ import (
 
 	"github.com/reweave/reweave"
 	"github.com/reweave/reweave/internal/sink"
+	"github.com/reweave/reweave/schema"
 )
 
 func (a *app) recipesCommand() *cobra.Command {
@@ -37,7 +38,7 @@ func (a *app) recipesList() *cobra.Command {
 			current := r.Current()
 			rows = append(rows, []string{
 				r.ID, strconv.Itoa(current.Number), string(current.State), r.Site, strings.Join(r.Patterns, " "),
-				strings.Join(fieldNames(current.Fields), ", "),
+				strings.Join(schema.Names(current.Fields), ", "),
 			})
 		}
 		return printColumns(cmd.OutOrStdout(), []string{"id", "version", "state", "site", "pages", "fields"}, rows)

@@ -81,16 +81,8 @@ func setLabel(fields []schema.Field, column string) error {
 	}
 	i := slices.IndexFunc(fields, func(f schema.Field) bool { return f.Name == name })
 	if i < 0 {
-		return fmt.Errorf("%q is not one of the fields%s", name, yamlfile.Hint(name, fieldNames(fields)))
+		return fmt.Errorf("%q is not one of the fields%s", name, yamlfile.Hint(name, schema.Names(fields)))
 	}
 	fields[i].Labels = []string{label}
 	return nil
-}
-
-func fieldNames(fields []schema.Field) []string {
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = field.Name
-	}
-	return names
 }

@@ -153,15 +153,11 @@ func (p *Page) IsTrouble() bool {
 func (p *Page) MayHoldRecords() bool { return p.Outcome == Outcome(p.Result.Status) && !p.void }
 
 func isGone(result *record.Result) bool {
-	return hasCause(result, page.ErrorPage) && (strings.Contains(result.Reason, "HTTP 404") || strings.Contains(result.Reason, "HTTP 410"))
+	return result.BlockedBy(page.ErrorPage) && (strings.Contains(result.Reason, "HTTP 404") || strings.Contains(result.Reason, "HTTP 410"))
 }
 
 func isForbidden(result *record.Result) bool {
-	return hasCause(result, page.Robots) && !isHostFailure(result)
-}
-
-func hasCause(result *record.Result, cause page.Cause) bool {
-	return result.Status == record.Blocked && strings.HasPrefix(result.Reason, string(cause))
+	return result.BlockedBy(page.Robots) && !isHostFailure(result)
 }
 
 func pageOf(row *store.CrawlPage, baseline int64) (*Page, error) {

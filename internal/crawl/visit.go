@@ -274,7 +274,7 @@ func (v *Visit) conclude(m *memory, reads bool) (o *outcome, err error) {
 // isHostFailure tells trouble that will meet the host's next page too from one page's own.
 func isHostFailure(result *record.Result) bool {
 	says := func(text string) bool { return strings.Contains(result.Reason, text) }
-	return hasCause(result, page.Unreachable) && !says("redirects") || hasCause(result, page.RateLimit) || hasCause(result, page.Challenge) ||
-		hasCause(result, page.Robots) && says("could not be read") ||
-		hasCause(result, page.ErrorPage) && (says("HTTP 502") || says("HTTP 503") || says("HTTP 504"))
+	return result.BlockedBy(page.Unreachable) && !says("redirects") || result.BlockedBy(page.RateLimit) || result.BlockedBy(page.Challenge) ||
+		result.BlockedBy(page.Robots) && says("could not be read") ||
+		result.BlockedBy(page.ErrorPage) && (says("HTTP 502") || says("HTTP 503") || says("HTTP 504"))
 }

@@ -60,15 +60,10 @@ func cellsOf(r record.Record, columns []column) []cell {
 }
 
 func textOf(value any) string {
-	switch value := value.(type) {
-	case nil:
-		return ""
-	case string:
-		return value
-	case []string:
-		return strings.Join(value, " · ")
+	if list, ok := value.([]string); ok {
+		return strings.Join(list, " · ")
 	}
-	return string(record.AppendValue(nil, value))
+	return record.Text(value)
 }
 
 // markedTable is a page's records, each value tied to its place in the page's copy.

@@ -37,7 +37,7 @@ func (d *dashboard) openLesson(w http.ResponseWriter, r *http.Request) error {
 	if form.Browser {
 		source.Driver = page.Browser
 	}
-	taught, err := d.engine.Teach(r.Context(), source)
+	taught, err := d.engine.Teach(d.engine.WithSession(r.Context()), source)
 	if err != nil {
 		form.Problem = err.Error()
 		return d.show(w, r, form.view(http.StatusUnprocessableEntity))

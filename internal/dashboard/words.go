@@ -140,9 +140,5 @@ func choice(option record.Option) string {
 }
 
 func fieldNames(fields []schema.Field) string {
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = field.Name
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(schema.Names(fields), ", ")
 }

@@ -2,7 +2,6 @@ package loop
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/reweave/reweave/internal/learn"
 	"github.com/reweave/reweave/internal/replay"
@@ -149,15 +148,7 @@ func (a *attempt) result(job Job, action record.Action) *record.Result {
 		result.Records, result.Problems = a.records, a.problems
 	}
 	if len(a.doubts) > 0 {
-		result.Status, result.Reason = record.NeedsReview, reasonOf(a.doubts)
+		result.Status, result.Reason = record.NeedsReview, record.ReasonOf(a.doubts)
 	}
 	return result
-}
-
-func reasonOf(doubts []record.Doubt) string {
-	messages := make([]string, len(doubts))
-	for i, doubt := range doubts {
-		messages[i] = doubt.Message
-	}
-	return strings.Join(messages, "; ")
 }

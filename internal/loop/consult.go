@@ -118,7 +118,7 @@ func (c *consultation) settle(ctx context.Context) *setback {
 				round.Failures = append(round.Failures, fmt.Sprintf("%v: %v", candidate.Picks, err))
 			case slices.ContainsFunc(p.Doubts, isOfColumns):
 				partial = append(partial, p)
-				round.Failures = append(round.Failures, fmt.Sprintf("%v: %s", candidate.Picks, reasonOf(p.Doubts)))
+				round.Failures = append(round.Failures, fmt.Sprintf("%v: %s", candidate.Picks, record.ReasonOf(p.Doubts)))
 			default:
 				whole = append(whole, p)
 			}
@@ -147,7 +147,7 @@ func (c *consultation) verified(menu *learn.Menu, candidate model.Candidate) (*l
 	case c.wasTurnedDown(p):
 		return nil, errors.New("a person has rejected these records")
 	case slices.ContainsFunc(p.Doubts, func(d record.Doubt) bool { return isOfColumns(d) && d.Kind != verify.NeverLocated }):
-		return nil, errors.New(reasonOf(p.Doubts))
+		return nil, errors.New(record.ReasonOf(p.Doubts))
 	}
 	for _, name := range c.undoubted() {
 		if !sharesValues(c.own, p, name) {
@@ -206,7 +206,7 @@ func (c *consultation) adopt(ctx context.Context, candidates []*learn.Proposal) 
 	}
 	doubts := verdict.Doubts(candidates[0].Fields)
 	if verdict.Winner == 0 {
-		c.Model.Note(reasonOf(doubts))
+		c.Model.Note(record.ReasonOf(doubts))
 		return &setback{}
 	}
 	c.own, c.lack = candidates[verdict.Winner-1], nil

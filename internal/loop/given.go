@@ -50,7 +50,7 @@ func (g *Given) Read(job Job) *record.Result {
 		}
 	}
 	if len(a.doubts) > 0 && a.values() == 0 {
-		return Failed(job.Page.URL, reasonOf(a.doubts))
+		return Failed(job.Page.URL, record.ReasonOf(a.doubts))
 	}
 	return a.result(job, record.Reused)
 }

@@ -50,7 +50,7 @@ func (l *Loop) Accept(ctx context.Context, review *store.Review, doc *tree.Doc) 
 		}
 		stored := a.version.Version
 		stored.State, stored.Doubts = store.Trusted, nil
-		stored.Evidence = append(stored.Evidence, "accepted in review "+review.ID+": "+reasonOf(review.Doubts))
+		stored.Evidence = append(stored.Evidence, "accepted in review "+review.ID+": "+record.ReasonOf(review.Doubts))
 		stored.Memory.Doubted = nil
 		history := &store.History{RecipeID: r.ID, History: &recipe.History{}, UpdatedAt: time.Now()}
 		a.version.remember(a.reading, history.History)

@@ -159,7 +159,7 @@ func (v *visit) lineageOf(r *recipe.Recipe, old, guess *attempt) lineage {
 	case old == v.lacking:
 		return after(old, record.Healed, "a missing field was found")
 	default:
-		return after(old, record.Healed, cmp.Or(reasonOf(old.doubts), "the recipe found no records"))
+		return after(old, record.Healed, cmp.Or(record.ReasonOf(old.doubts), "the recipe found no records"))
 	}
 	if v.isOfTemplate(guess) {
 		return after(guess, record.Learned, "a better reading than the earlier guess")

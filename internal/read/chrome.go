@@ -90,12 +90,6 @@ func belongsToContent(n *html.Node) bool {
 	return false
 }
 
-func nextElement(n *html.Node) *html.Node {
-	for n = n.NextSibling; n != nil && n.Type != html.ElementNode; n = n.NextSibling {
-	}
-	return n
-}
-
 func isPager(n *html.Node) bool {
 	if rel := tree.Attr(n, "rel"); rel == "next" || rel == "prev" {
 		return true

@@ -31,7 +31,7 @@ func readWeChat(address *url.URL, root *html.Node) (*Content, error) {
 	content := &Content{Metadata: Metadata{Title: tree.Text(heading), Date: weChatDate(root)}}
 	description := weChatDescription(root)
 	author := first(root, "div.wx_follow_nickname")
-	if beside := nextElement(heading); author == nil && beside != nil {
+	if beside := tree.NextElement(heading); author == nil && beside != nil {
 		author = first(beside, `strong, a[href^="javascript:void(0)"]`)
 	}
 	if author == nil {

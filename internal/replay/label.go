@@ -218,29 +218,23 @@ func cellBelow(header *html.Node) *html.Node {
 	if header.DataAtom != atom.Th || row == nil || tree.Child(row, "td") != nil {
 		return nil
 	}
-	next := nextElement(row)
+	next := tree.NextElement(row)
 	if next == nil && row.Parent != nil && row.Parent.DataAtom == atom.Thead {
-		if body := nextElement(row.Parent); body != nil {
+		if body := tree.NextElement(row.Parent); body != nil {
 			next = tree.Child(body, "tr")
 		}
 	}
-	if next == nil || tree.Child(next, "td") == nil || nextElement(next) != nil && tree.Child(nextElement(next), "td") != nil {
+	if next == nil || tree.Child(next, "td") == nil || tree.NextElement(next) != nil && tree.Child(tree.NextElement(next), "td") != nil {
 		return nil
 	}
 	below := next.FirstChild
 	if below.Type != html.ElementNode {
-		below = nextElement(below)
+		below = tree.NextElement(below)
 	}
-	for cell := tree.Child(row, "th"); cell != header && cell != nil && below != nil; cell = nextElement(cell) {
-		below = nextElement(below)
+	for cell := tree.Child(row, "th"); cell != header && cell != nil && below != nil; cell = tree.NextElement(cell) {
+		below = tree.NextElement(below)
 	}
 	return below
-}
-
-func nextElement(n *html.Node) *html.Node {
-	for n = n.NextSibling; n != nil && n.Type != html.ElementNode; n = n.NextSibling {
-	}
-	return n
 }
 
 func nextMember(n *html.Node, within Scope) *html.Node {

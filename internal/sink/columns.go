@@ -63,7 +63,7 @@ func withPlaces(result *record.Result) []record.Record {
 		for _, place := range placesOf(result, i) {
 			name, text := "_place."+place.Field, placeText(place)
 			if j := slices.IndexFunc(cells, func(c record.Cell) bool { return c.Name == name }); j >= 0 {
-				cells[j].Value = textOf(cells[j].Value) + "; " + text
+				cells[j].Value = record.Text(cells[j].Value) + "; " + text
 			} else {
 				cells = append(cells, record.Cell{Name: name, Value: text})
 			}

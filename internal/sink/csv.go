@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/reweave/reweave/record"
 	"github.com/reweave/reweave/schema"
 )
 
@@ -37,7 +38,7 @@ func namesOf(columns []schema.Field) []any {
 
 func (c *csvSheet) row(values []any) error {
 	for i, value := range values {
-		c.cells[i] = withoutControls(textOf(value))
+		c.cells[i] = withoutControls(record.Text(value))
 		if _, isText := value.(string); isText {
 			c.cells[i] = defused(c.cells[i])
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/reweave/reweave/record"
 	"github.com/reweave/reweave/schema"
 )
 
@@ -85,7 +86,7 @@ func (p *parquetSheet) row(values []any) error {
 		} else if leaf, ok := parquetValue(value, column.Type); ok {
 			p.values = append(p.values, leaf.Level(0, levelPresent, i))
 		} else {
-			return fmt.Errorf("field %q has type %s, and cannot hold %q", column.Name, column.Type, textOf(value))
+			return fmt.Errorf("field %q has type %s, and cannot hold %q", column.Name, column.Type, record.Text(value))
 		}
 	}
 	_, err := p.writer.WriteRows([]parquet.Row{p.values})
@@ -120,12 +121,12 @@ func parquetValue(value any, t schema.Type) (parquet.Value, bool) {
 		return parquet.BooleanValue(truth), ok
 	case schema.Date:
 		const secondsPerDay = 24 * 60 * 60
-		day, err := time.Parse(time.DateOnly, textOf(value))
+		day, err := time.Parse(time.DateOnly, record.Text(value))
 		return parquet.Int32Value(int32(day.Unix() / secondsPerDay)), err == nil
 	case schema.Strings:
 		return parquet.Value{}, false
 	default:
-		return parquetText(textOf(value)), true
+		return parquetText(record.Text(value)), true
 	}
 }
 

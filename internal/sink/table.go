@@ -133,7 +133,7 @@ func displayed(values []any) []string {
 		if items, ok := value.([]string); ok {
 			value = strings.Join(items, ", ")
 		}
-		texts[i] = Printable(textOf(value))
+		texts[i] = Printable(record.Text(value))
 	}
 	return texts
 }

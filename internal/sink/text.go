@@ -56,18 +56,6 @@ func withoutControls(text string) string {
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-// textOf spells a value for one cell. Lists and objects are JSON, so that they can be read back.
-func textOf(value any) string {
-	switch value := value.(type) {
-	case nil:
-		return ""
-	case string:
-		return value
-	}
-	var buffer [32]byte
-	return string(record.AppendValue(buffer[:0], value))
-}
-
 // placeText says in a few words where a value stands.
 func placeText(place record.Place) string {
 	var parts []string

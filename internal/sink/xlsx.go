@@ -10,6 +10,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/reweave/reweave/record"
 	"github.com/reweave/reweave/schema"
 )
 
@@ -105,7 +106,7 @@ func (x *xlsxSheet) cell(value any, t schema.Type) (any, error) {
 			return excelize.Cell{StyleID: x.styles.date, Value: day}, nil
 		}
 	}
-	text := withoutControls(textOf(value))
+	text := withoutControls(record.Text(value))
 	if len(text) > excelize.TotalCellChars && len(utf16.Encode([]rune(text))) > excelize.TotalCellChars {
 		return nil, fmt.Errorf("the value is over the %d characters that a cell holds; use csv, jsonl or parquet", excelize.TotalCellChars)
 	}

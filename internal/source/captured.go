@@ -33,7 +33,7 @@ func (t *trip) readRendered(ctx context.Context, shown *visit) (*visit, error) {
 		func() (*visit, error) { return shown, t.use(shown) },
 		func() (*visit, error) {
 			// What a page shows counts, even where that is nothing: its calls may hold rows that it has filtered out.
-			if !lacksFields(shown.result) && !hasCause(shown.result, page.Shell) {
+			if !lacksFields(shown.result) && !shown.result.BlockedBy(page.Shell) {
 				return nil, nil
 			}
 			// Any page makes calls for its menus and settings, in which the learner can always make a poor guess.

@@ -36,7 +36,7 @@ type details struct {
 // shape returns the schema with the labels that the options give to its fields.
 func (o *Options) shape(s schema.Schema) (schema.Schema, error) {
 	s.Fields = slices.Clone(s.Fields)
-	names := namesOf(s.Fields)
+	names := schema.Names(s.Fields)
 	named := slices.Concat(o.DetailFields, slices.Collect(maps.Keys(o.DetailLabels)), slices.Collect(maps.Values(o.ListingColumns)))
 	if o.Detail != "" && s.Fields != nil {
 		named = append(named, o.Detail)
@@ -62,19 +62,11 @@ func (o *Options) shape(s schema.Schema) (schema.Schema, error) {
 // columnLabel names a column, counted from 0, by its place.
 func columnLabel(column int) string { return "#" + strconv.Itoa(column+1) }
 
-func namesOf(fields []schema.Field) []string {
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = field.Name
-	}
-	return names
-}
-
 // withFields returns the part of a schema, and of its examples, that has the wanted fields.
 func withFields(s schema.Schema, multiRow bool, wanted func(schema.Field) bool) schema.Schema {
 	s.MultiRow = &multiRow
 	s.Fields = slices.DeleteFunc(slices.Clone(s.Fields), func(f schema.Field) bool { return !wanted(f) })
-	names, examples := namesOf(s.Fields), s.Examples
+	names, examples := schema.Names(s.Fields), s.Examples
 	s.Examples = nil
 	for _, example := range examples {
 		example = maps.Clone(example)
@@ -212,7 +204,7 @@ func (r *run) readDetail(ctx context.Context, listing *visit, address string) (*
 
 // linkField returns the listing's field that leads to the detail pages, or why there is none.
 func (d *details) linkField(fields []schema.Field) (name, whyNot string) {
-	names := namesOf(slices.DeleteFunc(slices.Clone(fields), func(f schema.Field) bool { return !isLink(f) }))
+	names := schema.Names(slices.DeleteFunc(slices.Clone(fields), func(f schema.Field) bool { return !isLink(f) }))
 	if len(names) == 0 {
 		return "", "the listing's rows have no link to a detail page"
 	}

@@ -28,7 +28,7 @@ func (r *run) addDetails(ctx context.Context, listing *visit) error {
 	if r.Schema.Fields != nil {
 		result.Fields = r.Schema.Fields
 	} else if r.details.detail != nil {
-		names := namesOf(result.Fields)
+		names := schema.Names(result.Fields)
 		result.Fields = slices.Concat(result.Fields, slices.DeleteFunc(slices.Clone(r.details.detail.Fields), func(f schema.Field) bool {
 			return slices.Contains(names, f.Name)
 		}))

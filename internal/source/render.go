@@ -97,8 +97,8 @@ func (t *trip) plainFirst(ctx context.Context) (*visit, error) {
 	if err != nil || plain.result == nil {
 		return plain, err
 	}
-	walled := hasCause(plain.result, page.Shell) || hasCause(plain.result, page.Challenge)
-	if !walled && !t.mayLackScriptedParts(plain) || !hasCause(plain.result, page.Shell) && t.Futile.isFutile(t.req.URL) {
+	walled := plain.result.BlockedBy(page.Shell) || plain.result.BlockedBy(page.Challenge)
+	if !walled && !t.mayLackScriptedParts(plain) || !plain.result.BlockedBy(page.Shell) && t.Futile.isFutile(t.req.URL) {
 		return plain, nil
 	}
 	rendered, err := t.rendered(ctx, walled)
@@ -140,7 +140,7 @@ func (t *trip) useAgain(v *visit) error {
 // withoutBrowser reads a page that is known to need one, in case it no longer does.
 func (t *trip) withoutBrowser(ctx context.Context, cause error) (*visit, error) {
 	v, err := t.plain(ctx)
-	if err != nil || v.result == nil || len(v.result.Records) > 0 || v.result.Status == record.Blocked && !hasCause(v.result, page.Shell) {
+	if err != nil || v.result == nil || len(v.result.Records) > 0 || v.result.Status == record.Blocked && !v.result.BlockedBy(page.Shell) {
 		return v, err
 	}
 	v.result = loop.Blocked(t.to.URL, &page.Blocked{Cause: page.Shell, Detail: fmt.Sprintf("scripts make this page's records (%v)", cause)})
@@ -150,10 +150,6 @@ func (t *trip) withoutBrowser(ctx context.Context, cause error) (*visit, error) 
 // lacksFields reports whether a page arrived, and some field was not found on it.
 func lacksFields(result *record.Result) bool {
 	return result.Status == record.Failed || result.Status == record.NeedsReview && filledFields(result) < max(1, len(result.Fields))
-}
-
-func hasCause(result *record.Result, cause page.Cause) bool {
-	return result.Status == record.Blocked && strings.HasPrefix(result.Reason, string(cause))
 }
 
 // filledFields counts the fields that have a value in some record.
@@ -199,7 +195,7 @@ func (t *trip) rendered(ctx context.Context, mayWait bool) (*visit, error) {
 	req.Render.Capture = t.Extract != nil
 	v, shown, err := t.renderOnce(ctx, req)
 	if err == nil && mayWait && shown != nil && shown.Pending && !req.Render.Patient && len(req.Render.Steps)+len(req.Body) == 0 &&
-		v.result != nil && (lacksFields(v.result) || hasCause(v.result, page.Shell)) {
+		v.result != nil && (lacksFields(v.result) || v.result.BlockedBy(page.Shell)) {
 		req.Render.Patient = true
 		v, shown, err = t.renderOnce(ctx, req)
 	}
@@ -209,7 +205,7 @@ func (t *trip) rendered(ctx context.Context, mayWait bool) (*visit, error) {
 	v.result.Notes = append(slices.Clip(v.result.Notes), shown.Notes...)
 	switch missed := shown.Missed; {
 	case missed == nil:
-	case len(v.result.Records) == 0 && (v.result.Status != record.Blocked || hasCause(v.result, page.Shell)):
+	case len(v.result.Records) == 0 && (v.result.Status != record.Blocked || v.result.BlockedBy(page.Shell)):
 		v.result = loop.Blocked(t.to.URL, missed)
 	default:
 		v.note(missed.Detail)

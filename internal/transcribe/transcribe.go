@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/reweave/reweave/internal/detect"
 	"github.com/reweave/reweave/internal/loop"
@@ -75,7 +74,7 @@ func (r *Reader) conclude(ctx context.Context, job loop.Job, d *draft) (*record.
 		}
 		if err != nil {
 			result.Doubts = []record.Doubt{{Kind: model.Doubted, Message: "no judge has confirmed the records"}}
-			result.Status, result.Reason = record.NeedsReview, reasonOf(result.Doubts)
+			result.Status, result.Reason = record.NeedsReview, record.ReasonOf(result.Doubts)
 			reviewable = errors.Is(err, model.ErrNonsense) // a judge that was not reached is asked again next time
 		} else {
 			result.Doubts = verdict.Doubts(d.fields)
@@ -94,7 +93,7 @@ func (r *Reader) conclude(ctx context.Context, job loop.Job, d *draft) (*record.
 		case store.ReviewRejected:
 			return loop.Failed(job.Page.URL, "the model's reading was rejected in review "+review.ID), nil
 		default:
-			result.Status, result.Reason = record.NeedsReview, reasonOf(result.Doubts)
+			result.Status, result.Reason = record.NeedsReview, record.ReasonOf(result.Doubts)
 			result.Notes = []string{"to accept or reject the reading, see: reweave review show " + review.ID}
 		}
 	}
@@ -102,12 +101,4 @@ func (r *Reader) conclude(ctx context.Context, job loop.Job, d *draft) (*record.
 		result.Places = nil
 	}
 	return result, nil
-}
-
-func reasonOf(doubts []record.Doubt) string {
-	messages := make([]string, len(doubts))
-	for i, doubt := range doubts {
-		messages[i] = doubt.Message
-	}
-	return strings.Join(messages, "; ")
 }

@@ -64,7 +64,7 @@ func (g *Grid) Column(label string) int {
 		}
 	}
 	key := Fold(label)
-	return slices.IndexFunc(g.Labels, func(l string) bool { return key != "" && Fold(l) == key })
+	return slices.IndexFunc(g.Labels, func(l string) bool { return key != "" && FoldsTo(l, key) })
 }
 
 // Grid returns the grid of a table element.

@@ -124,3 +124,10 @@ func (p *Pather) position(n *html.Node) int {
 	}
 	return p.positions[n]
 }
+
+// NextElement returns the next sibling that is an element, or nil.
+func NextElement(n *html.Node) *html.Node {
+	for n = n.NextSibling; n != nil && n.Type != html.ElementNode; n = n.NextSibling {
+	}
+	return n
+}

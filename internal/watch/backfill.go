@@ -88,7 +88,7 @@ func (w *Watcher) Backfill(ctx context.Context, t *Target) (*Backfill, error) {
 func withNew(fields, wanted []schema.Field) []schema.Field {
 	fields = slices.Clone(fields)
 	for i, f := range wanted {
-		if !slices.Contains(namesOf(fields), f.Name) {
+		if !slices.Contains(schema.Names(fields), f.Name) {
 			fields = slices.Insert(fields, min(i, len(fields)), f)
 		}
 	}
@@ -176,7 +176,7 @@ func fill(d *diff, records []*known, result *record.Result) (unfilled []*known) 
 	// Records of different ages have different fields, so the rows are indexed once for each set of them.
 	indexes := map[string]map[string][]record.Record{}
 	for _, k := range records {
-		shared := key{Fields: slices.DeleteFunc(namesOf(result.Fields), func(name string) bool { return !has(k.decoded(), name) || isWhereabouts(name) })}
+		shared := key{Fields: slices.DeleteFunc(schema.Names(result.Fields), func(name string) bool { return !has(k.decoded(), name) || isWhereabouts(name) })}
 		index := indexes[hashOf(shared)]
 		if index == nil {
 			index = map[string][]record.Record{}

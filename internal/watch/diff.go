@@ -42,7 +42,7 @@ func (h *harvest) compare(ctx context.Context, s *state) (*diff, error) {
 			return nil, err
 		}
 		rekey = s.KeyedBy != nil && !m.key.equals(s.KeyedBy)
-		s.Reshaped += rank(s.Fields != nil && !slices.Equal(namesOf(s.Fields), namesOf(h.fields)))
+		s.Reshaped += rank(s.Fields != nil && !slices.Equal(schema.Names(s.Fields), schema.Names(h.fields)))
 		s.Fields, s.Table, s.KeyedBy = h.fields, h.target.Table, m.key
 	}
 	stored, err := h.Store.Records(ctx, h.target.ID, store.RecordFilter{OnPage: h.target.appends() && !rekey, WithRemoved: rekey})
@@ -83,7 +83,7 @@ func (m *matcher) pageOf(source, part string) string {
 func (m *matcher) chooseKey(ctx context.Context, s *state) error {
 	var comparable []string
 	for _, f := range m.fields {
-		switch i := slices.Index(namesOf(s.Fields), f.Name); {
+		switch i := slices.Index(schema.Names(s.Fields), f.Name); {
 		case i >= 0 && s.Fields[i].Type != f.Type:
 			m.retyped = append(m.retyped, f.Name)
 		case i >= 0 && !f.IsOrigin():
@@ -94,7 +94,7 @@ func (m *matcher) chooseKey(ctx context.Context, s *state) error {
 		return !slices.ContainsFunc(k.Fields, func(name string) bool { return !slices.Contains(names, name) })
 	}
 	if m.key = declaredKey(m.target.Fields); m.key == nil {
-		if s.Inferred == nil || !within(s.Inferred, namesOf(m.fields)) {
+		if s.Inferred == nil || !within(s.Inferred, schema.Names(m.fields)) {
 			single, err := m.holdsOneRecord(ctx)
 			if err != nil {
 				return err
@@ -240,7 +240,7 @@ func (m *matcher) isLeftOut(k *known) bool {
 	}
 	var texts, links []string
 	for _, f := range m.fields {
-		switch text := folded(textOf(k.decoded().Get(f.Name))); {
+		switch text := folded(record.Text(k.decoded().Get(f.Name))); {
 		case text == "":
 		case f.Type == schema.URL:
 			links = append(links, text)
@@ -250,7 +250,7 @@ func (m *matcher) isLeftOut(k *known) bool {
 	}
 	if len(texts) == 0 {
 		if i := slices.IndexFunc(m.fields, func(f schema.Field) bool { return f.Type == schema.String }); i >= 0 {
-			texts = []string{folded(textOf(k.decoded().Get(m.fields[i].Name)))}
+			texts = []string{folded(record.Text(k.decoded().Get(m.fields[i].Name)))}
 		}
 	}
 	return slices.ContainsFunc(m.leftOut, func(raw string) bool {

@@ -134,7 +134,7 @@ func (h *harvest) add(ctx context.Context, origin string, p source.Page) error {
 	address := h.secrets.mask(result.URL)
 	h.repeats[origin+address]++
 	h.run.ModelCalls += result.ModelCalls
-	if len(result.Records) > 0 && h.fields != nil && !slices.Equal(namesOf(h.fields), namesOf(result.Fields)) && result.Status == record.Validated {
+	if len(result.Records) > 0 && h.fields != nil && !slices.Equal(schema.Names(h.fields), schema.Names(result.Fields)) && result.Status == record.Validated {
 		result = &record.Result{URL: result.URL, Status: record.NeedsReview, Reason: "this page has other columns than the first; name the fields"}
 	}
 	if result.Status != record.Validated {
@@ -254,8 +254,4 @@ func (h *harvest) vouchesFor(origin string) bool {
 		return true
 	}
 	return !h.lost[origin] && slices.ContainsFunc(h.target.URLs, func(address string) bool { return short([]byte(address)) == origin })
-}
-
-func namesOf(fields []schema.Field) []string {
-	return mapped(fields, func(f schema.Field) string { return f.Name })
 }

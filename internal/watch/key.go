@@ -32,22 +32,12 @@ func (k *key) of(values record.Record, page string) string {
 	filled := false
 	for _, name := range k.Fields {
 		value := values.Get(name)
-		text, filled = append(append(text, folded(textOf(value))...), 0), filled || value != nil
+		text, filled = append(append(text, folded(record.Text(value))...), 0), filled || value != nil
 	}
 	if !filled {
 		text = []byte(wordsOf(values))
 	}
 	return short(text)
-}
-
-func textOf(value any) string {
-	switch value := value.(type) {
-	case nil:
-		return ""
-	case string:
-		return value
-	}
-	return string(record.AppendValue(nil, value))
 }
 
 // folded drops the differences of letter case and spacing, which come and go with a redesign.
@@ -58,7 +48,7 @@ func wordsOf(values record.Record) string {
 	var words strings.Builder
 	for _, cell := range values {
 		if cell.Value != nil {
-			words.WriteString(textOf(cell.Value))
+			words.WriteString(record.Text(cell.Value))
 			words.WriteByte(' ')
 		}
 	}
@@ -66,7 +56,7 @@ func wordsOf(values record.Record) string {
 }
 
 func declaredKey(fields []schema.Field) *key {
-	names := namesOf(slices.DeleteFunc(slices.Clone(fields), func(f schema.Field) bool { return !f.Key }))
+	names := schema.Names(slices.DeleteFunc(slices.Clone(fields), func(f schema.Field) bool { return !f.Key }))
 	if len(names) == 0 {
 		return nil
 	}
@@ -159,7 +149,7 @@ func numbersTheRows(f schema.Field, rows []*row) bool {
 		return false
 	}
 	for i, r := range rows {
-		if strings.TrimSuffix(textOf(r.Get(f.Name)), ".") != strconv.Itoa(i+1) {
+		if strings.TrimSuffix(record.Text(r.Get(f.Name)), ".") != strconv.Itoa(i+1) {
 			return false
 		}
 	}

@@ -138,7 +138,7 @@ func (m *matcher) matchRest(open []*row) {
 // and the other values, three or more, are the same and no other row's.
 func (m *matcher) matchRespelt(open []*row) {
 	const fewestOthers = 3
-	rest := key{Fields: slices.DeleteFunc(namesOf(m.fields), func(name string) bool { return slices.Contains(m.key.Fields, name) || isWhereabouts(name) })}
+	rest := key{Fields: slices.DeleteFunc(schema.Names(m.fields), func(name string) bool { return slices.Contains(m.key.Fields, name) || isWhereabouts(name) })}
 	if len(rest.Fields) < fewestOthers {
 		return
 	}
@@ -170,7 +170,7 @@ func (m *matcher) matchRespelt(open []*row) {
 
 // isRespelling reports whether two texts are equal but for one stretch, of at most a third of the shorter, that has no digit.
 func isRespelling(was, is any) bool {
-	a, b := []rune(folded(textOf(was))), []rune(folded(textOf(is)))
+	a, b := []rune(folded(record.Text(was))), []rune(folded(record.Text(is)))
 	shorter := min(len(a), len(b))
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
 		a, b = a[1:], b[1:]
@@ -196,7 +196,7 @@ func (m *matcher) mayAmend(r *row, k *known, differences int) bool {
 	// It may do so on the very day that its last entry leaves. That is told by a new date with other values, unless
 	// that is what most rows have, as in a table of prices.
 	isRedated := slices.ContainsFunc(m.fields, func(f schema.Field) bool {
-		return f.Type == schema.Date && textOf(r.Get(f.Name)) != textOf(k.decoded().Get(f.Name))
+		return f.Type == schema.Date && record.Text(r.Get(f.Name)) != record.Text(k.decoded().Get(f.Name))
 	})
 	return differences == 1 || !isRedated || m.isWholesale
 }
@@ -216,7 +216,7 @@ func (m *matcher) differences(r *row, k *known) (differences int) {
 		if i < 0 || slices.Contains(m.retyped, cell.Name) || isWhereabouts(cell.Name) {
 			continue
 		}
-		if was, is := textOf(old[i].Value), textOf(cell.Value); was != is && (!repaired || folded(was) != folded(is)) {
+		if was, is := record.Text(old[i].Value), record.Text(cell.Value); was != is && (!repaired || folded(was) != folded(is)) {
 			differences++
 		}
 	}

@@ -33,7 +33,7 @@ func (w *Watcher) Table(ctx context.Context, id string, q Query, traced bool) ([
 	}
 	// A JSON source may well have an _id of its own.
 	for i := range columns {
-		for slices.Contains(namesOf(s.Fields), columns[i].Name) {
+		for slices.Contains(schema.Names(s.Fields), columns[i].Name) {
 			columns[i].Name = "_" + columns[i].Name
 		}
 	}

@@ -156,11 +156,6 @@ func (w *Watcher) Pause(ctx context.Context, id string, paused bool) error {
 	})
 }
 
-// Hasten makes a target due now, for one poll by a worker.
-func (w *Watcher) Hasten(ctx context.Context, id string) error {
-	return w.edit(ctx, id, func(s *stored) { s.row.NextRun = w.Now() })
-}
-
 func (w *Watcher) edit(ctx context.Context, id string, change func(*stored)) error {
 	return w.Store.Write(ctx, func(tx *store.Tx) error {
 		s, err := decodeRow(tx.Target(ctx, id))
