@@ -170,6 +170,9 @@ func (e *Engine) planOf(definition string) (*crawl.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if d.Untrusted {
+		plan.Begin = e.WithSession
+	}
 	if plan.Lanes = d.Lanes; time.Duration(d.PauseMS)*time.Millisecond > e.web.Options().Delay {
 		plan.Pause = time.Duration(d.PauseMS) * time.Millisecond
 	}

@@ -70,6 +70,8 @@ type Plan struct {
 	Definition string
 	Lanes      int
 	Pause      time.Duration
+	// Begin, if it is set, prepares the context of each of a worker's jobs.
+	Begin func(context.Context) context.Context
 }
 
 // run is one process's part in one pass.

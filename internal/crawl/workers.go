@@ -87,6 +87,9 @@ func (w *worker) workSlice(ctx context.Context, s *stint) error {
 		return err
 	}
 	plan.ID = s.Crawl
+	if plan.Begin != nil {
+		ctx = plan.Begin(ctx)
+	}
 	r, err := w.newRun(plan, river.ClientFromContext[*sql.Tx](ctx))
 	for end := time.Now().Add(timeSlice); err == nil && !s.over && time.Now().Before(end) && !time.Now().Before(s.resumeAt); {
 		_, err = r.work(ctx, s)
