@@ -80,5 +80,6 @@ func completeWith[T ~string](cmd *cobra.Command, flag string, values ...T) {
 // oneLine joins the lines of an error, such as cobra's list of like commands.
 func oneLine(err error) string {
 	message := strings.Replace(err.Error(), "\n\nDid you mean this?\n", "; did you mean", 1)
+	message = strings.NewReplacer("\n\t", " ", "\n", "; ").Replace(strings.TrimSpace(message))
 	return strings.Join(strings.Fields(message), " ")
 }
