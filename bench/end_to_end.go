@@ -17,7 +17,7 @@ import (
 // cost is what one run took.
 type cost struct {
 	cpu, wall time.Duration
-	peakBytes int64
+	memory
 }
 
 func median(costs []cost) cost {
@@ -60,13 +60,13 @@ func (b *bench) endToEnd() error {
 	own, peer := median(ours), median(theirs)
 	fmt.Println("\nEnd to end, over loopback")
 	show := func(tool string, c cost) {
-		fmt.Printf("  %-8s %6.3f ms of CPU a page  %4d MiB  %5.0f pages a second  %.2f cores busy\n",
-			tool, b.millisecondsEach(c.cpu), c.peakBytes>>20, float64(b.count)/c.wall.Seconds(), c.cpu.Seconds()/c.wall.Seconds())
+		fmt.Printf("  %-8s %6.3f ms of CPU a page  %3.0f MiB (%.0f its own)  %5.0f pages a second  %.2f cores busy\n",
+			tool, b.millisecondsEach(c.cpu), c.resident, c.own, float64(b.count)/c.wall.Seconds(), c.cpu.Seconds()/c.wall.Seconds())
 	}
 	show("reweave", own)
 	show("Colly", peer)
-	fmt.Printf("  %.2f times Colly's pages per CPU second, in %.2f times its memory\n",
-		peer.cpu.Seconds()/own.cpu.Seconds(), float64(own.peakBytes)/float64(peer.peakBytes))
+	fmt.Printf("  %.2f times Colly's pages per CPU second, in %.2f times its memory (%.2f)\n",
+		peer.cpu.Seconds()/own.cpu.Seconds(), own.resident/peer.resident, own.own/peer.own)
 	return nil
 }
 
@@ -102,7 +102,7 @@ func (b *bench) measure(scraper *exec.Cmd) (cost, error) {
 	if err := scraper.Wait(); err != nil {
 		return cost{}, fmt.Errorf("%w\n%.2000s", err, &talk)
 	}
-	took := cost{wall: time.Since(start), cpu: scraper.ProcessState.UserTime() + scraper.ProcessState.SystemTime(), peakBytes: <-peak}
+	took := cost{wall: time.Since(start), cpu: scraper.ProcessState.UserTime() + scraper.ProcessState.SystemTime(), memory: <-peak}
 	return took, b.check(out.Name())
 }
 

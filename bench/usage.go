@@ -8,22 +8,30 @@ import (
 	"time"
 )
 
-// watchMemory gives a Linux process's peak resident bytes once it has ended. The figure that wait returns will not do,
-// since a child starts with its parent's.
-func watchMemory(pid int) <-chan int64 {
-	peak := make(chan int64, 1)
+// memory is a process's peak, in MiB. own leaves out the pages of the program's file, which all its processes share.
+type memory struct{ resident, own float64 }
+
+// watchMemory gives a Linux process's peak once it has ended. The figure that wait returns will not do, since a child
+// starts with its parent's.
+func watchMemory(pid int) <-chan memory {
+	result := make(chan memory, 1)
 	go func() {
-		var kibibytes int64
+		var peak memory
 		for ; ; time.Sleep(20 * time.Millisecond) {
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-			_, figure, _ := strings.Cut(string(status), "VmHWM:")
-			if _, err := fmt.Sscan(figure, &kibibytes); err != nil {
-				peak <- kibibytes << 10
+			mebibytes := func(name string) (figure float64) {
+				_, text, _ := strings.Cut(string(status), name)
+				_, _ = fmt.Sscan(text, &figure) // one that has ended has none
+				return figure / 1024
+			}
+			if mebibytes("VmHWM:") == 0 {
+				result <- peak
 				return
 			}
+			peak = memory{mebibytes("VmHWM:"), max(peak.own, mebibytes("RssAnon:"))}
 		}
 	}()
-	return peak
+	return result
 }
 
 // ownCPU is the CPU time that this process has used, its collector's included.

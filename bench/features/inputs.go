@@ -60,7 +60,8 @@ func docx(size int) []byte {
 	row := "<w:tr>" + strings.Repeat("<w:tc><w:p><w:r><w:t>%v</w:t></w:r></w:p></w:tc>", 4) + "</w:tr>"
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	part, _ := archive.Create("word/document.xml") // a Buffer never fails
+	_, _ = archive.Create("[Content_Types].xml") // a Buffer never fails
+	part, _ := archive.Create("word/document.xml")
 	fmt.Fprint(part, `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body><w:tbl>`,
 		fmt.Sprintf(row, "Employer", "City", "Workers", "Date"), rows(row, 0, size), "</w:tbl></w:body></w:document>")
 	_ = archive.Close()
