@@ -71,7 +71,10 @@ func reading() (all []feature) {
 			feature{"read article " + option, 5, func(t *trial) { t.command("read", t.put("a.html", article(t.size)), option) }},
 			feature{"read table " + option, 5, func(t *trial) { t.command("read", t.put("t.html", table(t.size)), option) }})
 	}
-	return append(all, feature{"check", 5, func(t *trial) { t.command("check", t.put("cards.html", cards(t.size))) }})
+	return append(all, feature{"check", 5, func(t *trial) {
+		t.inconclusive = true
+		t.command("check", t.put("t.html", table(t.size)))
+	}})
 }
 
 // pollTwice changes a tenth of the records between two polls.

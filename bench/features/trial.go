@@ -27,8 +27,10 @@ type trial struct {
 	program, folder string
 	server          *httptest.Server
 	size            int
-	last            cost
-	err             error
+	// inconclusive allows the exit code of a check without a browser.
+	inconclusive bool
+	last         cost
+	err          error
 }
 
 // put saves a file and returns its address.
@@ -58,7 +60,7 @@ func (t *trial) process(talk func(*exec.Cmd, io.WriteCloser, io.Reader) error, a
 		t.err = talk(cmd, in, out)
 	}
 	_, _ = io.Copy(io.Discard, out)
-	if err := errors.Join(t.err, cmd.Wait()); err != nil {
+	if err := errors.Join(t.err, cmd.Wait()); err != nil && (!t.inconclusive || cmd.ProcessState.ExitCode() != 1) {
 		t.err = fmt.Errorf("%s: %w: %s", args[0], err, &said)
 		return
 	}

@@ -58,7 +58,9 @@ type Sheet struct {
 	pairsOf Scope
 	// labels, if they are known, are all that its locators will ask for.
 	labels []string
-	above  map[*Locator]map[*html.Node]*html.Node
+	above  map[*Locator][]*html.Node
+	// starts has each row's index by its first node.
+	starts map[*html.Node]int
 }
 
 // Find runs the locator on one of the sheet's rows. It reads the first match, or for a list all of them.
@@ -112,7 +114,10 @@ func (l *Locator) start(sheet *Sheet, row *Row) (Scope, bool) {
 			n = row.Cells.Section
 		}
 	case l.above != nil:
-		n = sheet.nearestAbove(l)[row.First]
+		nearest := sheet.nearestAbove(l)
+		if i, isRow := sheet.starts[row.First]; isRow {
+			n = nearest[i]
+		}
 	case l.sibling != nil:
 		for n = row.Last.NextSibling; n != nil && !l.sibling.Match(n); n = n.NextSibling {
 		}
@@ -124,20 +129,23 @@ func (l *Locator) start(sheet *Sheet, row *Row) (Scope, bool) {
 	return At(n), n != nil
 }
 
-// nearestAbove finds, for the first node of each row, the last match that has ended before it.
-func (s *Sheet) nearestAbove(l *Locator) map[*html.Node]*html.Node {
+// nearestAbove finds, for each row, the last match that has ended before it.
+func (s *Sheet) nearestAbove(l *Locator) []*html.Node {
 	if known := s.above[l]; known != nil {
 		return known
 	}
-	nearest := make(map[*html.Node]*html.Node, len(s.Rows))
-	for i := range s.Rows {
-		nearest[s.Rows[i].First] = nil
+	if s.starts == nil {
+		s.starts, s.above = make(map[*html.Node]int, len(s.Rows)), map[*Locator][]*html.Node{}
+		for i := range s.Rows {
+			s.starts[s.Rows[i].First] = i
+		}
 	}
+	nearest := make([]*html.Node, len(s.Rows))
 	var last *html.Node
 	var walk func(n *html.Node)
 	walk = func(n *html.Node) {
-		if _, isRow := nearest[n]; isRow {
-			nearest[n] = last
+		if i, isRow := s.starts[n]; isRow {
+			nearest[i] = last
 			return
 		}
 		l.above.reveal(s.Doc, n)
@@ -149,9 +157,6 @@ func (s *Sheet) nearestAbove(l *Locator) map[*html.Node]*html.Node {
 		}
 	}
 	walk(s.Doc.Root)
-	if s.above == nil {
-		s.above = map[*Locator]map[*html.Node]*html.Node{}
-	}
 	s.above[l] = nearest
 	return nearest
 }

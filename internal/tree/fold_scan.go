@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -139,11 +138,14 @@ func (f *folder) enter(t *tag, before progress) {
 	if len(f.open) == deepestFold {
 		f.disorder()
 	}
-	isCue := t.unusual || slices.ContainsFunc(f.cues.Elements, func(c Cue) bool { return c.matches(t.name, t.attributes) })
-	if e.cued = e.cued || isCue && !t.unusual; e.role&void == 0 && (e.role&drawing == 0 || !t.selfClosing) {
+	isCue := false
+	for i := range f.cues.Elements {
+		isCue = isCue || f.cues.Elements[i].matches(t.name, t.attributes)
+	}
+	if e.cued = e.cued || isCue; e.role&void == 0 && (e.role&drawing == 0 || !t.selfClosing) {
 		f.open = append(f.open, e)
 	}
-	if isCue {
+	if isCue || t.unusual { // attributes that were not read may hold a cue
 		f.kept = len(f.open)
 	}
 }

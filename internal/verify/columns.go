@@ -81,7 +81,7 @@ func (c *checker) checkColumn(column *replay.Column) {
 		c.doubt(Spelling, f.Name, "%s has changed its order of day and month", f.Name)
 	case column.Ambiguous:
 		c.Doubts = append(c.Doubts, ambiguity(column))
-	case drifted(column, known):
+	case c.drifted(column, known):
 		c.doubt(Drifted, f.Name, "%s no longer looks as it did: %q, where it was %q", f.Name, tree.Shorten(firstText(column), 40), tree.Shorten(known.Samples[0], 40))
 	}
 }
@@ -117,11 +117,14 @@ func fellBlank(known *recipe.FieldProfile, filled, rows int) bool {
 	return missing >= 2 && missing > 0.15*float64(rows)+2.5*math.Sqrt(float64(rows)*usual*(1-usual))
 }
 
-func drifted(column *replay.Column, known *recipe.FieldProfile) bool {
+func (c *checker) drifted(column *replay.Column, known *recipe.FieldProfile) bool {
 	if t := column.Field.Type; len(known.Samples) == 0 || t != schema.String && t != schema.Strings {
 		return false
 	}
-	before, now := LookOf(Items(known.Samples)), LookOf(Items(texts(column, keptSamples)))
+	before, now := c.looksOf(column, known)
+	if before.hasLists || now.hasLists {
+		before, now = LookOf(Items(known.Samples)), LookOf(Items(texts(column, keptSamples)))
+	}
 	if column.Field.Type == schema.Strings && len(column.Cells) == 1 && known.Items >= 4 && now.Count == 1 && now.Length > before.Length+0.8 {
 		return true // the items have run together
 	}

@@ -34,6 +34,8 @@ type Look struct {
 	Variety float64
 	Count   int
 
+	// hasLists says that some value has several lines.
+	hasLists bool
 	// wording takes longest, and most comparisons are settled without it.
 	wording func() wording
 }
@@ -42,7 +44,7 @@ type Look struct {
 type wording struct{ shapes, tokens map[string]float64 }
 
 func wordingOf(values []string, share float64) wording {
-	w := wording{map[string]float64{}, map[string]float64{}}
+	w := wording{map[string]float64{}, make(map[string]float64, len(values))}
 	for _, value := range values {
 		w.shapes[Shape(value)] += share
 		for token := range strings.FieldsFuncSeq(value[:min(len(value), 120)], func(r rune) bool { return !unicode.IsLetter(r) }) {
@@ -58,7 +60,7 @@ func LookOf(values []string) *Look {
 	look := &Look{Count: len(values)}
 	distinct := make(map[string]struct{}, len(values))
 	for _, value := range values {
-		distinct[value] = struct{}{}
+		distinct[value], look.hasLists = struct{}{}, look.hasLists || strings.Contains(value, "\n")
 	}
 	share := 1 / float64(max(1, look.Count))
 	look.Variety = float64(len(distinct)) * share
