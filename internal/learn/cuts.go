@@ -104,8 +104,11 @@ func parses(text string, date bool) (ok bool) {
 	return ok
 }
 
-// isJoined reports a number that is part of a date or a time of day.
+// isJoined reports a number that is part of a code, a date or a time of day.
 func isJoined(text string, part schema.Match) bool {
+	if before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text[:part.Start], "-_/")); unicode.IsUpper(before) && !hasCurrency(text) {
+		return true
+	}
 	if part.End+1 < len(text) && text[part.End] == ':' && unicode.IsDigit(rune(text[part.End+1])) || part.Start > 1 && text[part.Start-1] == ':' && unicode.IsDigit(rune(text[part.Start-2])) {
 		return true
 	}

@@ -74,7 +74,7 @@ func (s *survey) inventory(r *region, wanted schema.Schema) *trial {
 	t := &trial{search: search, region: r, pairs: s.harvest(r, false)}
 	names := map[string]int{}
 	for _, c := range t.distinctColumns() {
-		w := &want{Field: schema.Field{Type: t.typeOf(c)}}
+		w := newWant(schema.Field{Type: t.typeOf(c)})
 		name := t.nameFor(c, w.Type)
 		if names[name]++; names[name] > 1 {
 			name += "_" + strconv.Itoa(names[name])

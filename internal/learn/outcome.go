@@ -46,6 +46,9 @@ func (t *trial) outweighs(listing *trial) bool {
 			inRows += int(is(theirs != nil && slices.Contains(theirs.keys, c.keys[0])))
 		}
 	}
+	if r := listing.region; len(r.locator.Headers) > 1 && len(r.rows) > 2 && 2*t.of(r.grids[0].Table).text > t.of(t.doc.Root).text {
+		return false // the page is little but this table
+	}
 	if listing.recordCount() >= 2 && 2*inRows >= found && listing.region.prior > 1.5 {
 		return false
 	}

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -51,13 +52,15 @@ func (w *want) isList() bool   { return w.Type == schema.Strings }
 func (w *want) isNumber() bool { return w.Type == schema.Int || w.Type == schema.Float }
 func (w *want) isText() bool   { return w.Type == schema.String || w.Type == schema.Strings }
 
+func newWant(f schema.Field) *want {
+	f.Type = cmp.Or(f.Type, schema.String)
+	return &want{Field: f, phrases: map[string]float64{tree.Fold(f.Name): 1}, matches: map[string]wordMatch{}, fits: map[string]float64{}}
+}
+
 func wantsOf(fields []schema.Field, examples []schema.Example) []*want {
 	wants := make([]*want, len(fields))
 	for i, f := range fields {
-		w := &want{Field: f, phrases: map[string]float64{tree.Fold(f.Name): 1}, matches: map[string]wordMatch{}, fits: map[string]float64{}}
-		if w.Type == "" {
-			w.Type = schema.String
-		}
+		w := newWant(f)
 		var texts []string
 		for _, example := range examples {
 			sample := example[f.Name]

@@ -434,6 +434,9 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 		// Where the page has set a value apart itself, cutting it from a run of elements is the worse way.
 		points += 0.3*math.Log(float64(max(1, t.sum(tree.Whole(c.node)).size))) + 0.7*c.example
 	}
+	if c.base != nil && w.isText() && w.kind != dateKind && w.kind != timeKind && w.kind != yearKind && c.example == 0 {
+		points += 2 * c.base.looks().Sorts[verify.Date] // a part of a date is nothing else
+	}
 	if !c.isOwn() {
 		points += t.borrowing(w, c.column)
 	}
