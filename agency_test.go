@@ -32,6 +32,7 @@ const (
 	loggedOut
 	inMaintenance
 	erring
+	cutShort
 	swapped // the employers stand under City, and the cities under Employer
 	mishaps
 )
@@ -159,6 +160,8 @@ func (a *agency) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, `<title>Down for maintenance</title><h1>We will be back soon</h1><p>This site is undergoing scheduled maintenance.`)
 	case erring:
 		http.Error(w, "gone for now", http.StatusNotFound)
+	case cutShort: // by the agency's own server, so that HTTP sees nothing amiss
+		fmt.Fprint(w, page[:len(page)/3])
 	default:
 		fmt.Fprint(w, page)
 	}

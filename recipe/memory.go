@@ -48,6 +48,8 @@ type FieldProfile struct {
 type History struct {
 	// Rows is how many records it gave.
 	Rows int `json:"rows"`
+	// Closed says that the page ended with its closing tags.
+	Closed bool `json:"closed,omitempty"`
 	// Columns holds some of those records, as text: for each field, its values in the order of the records.
 	Columns map[string][]string `json:"columns"`
 }

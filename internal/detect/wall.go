@@ -29,6 +29,8 @@ func Wall(p *page.Page, doc *tree.Doc) *page.Blocked {
 		if failed {
 			wall = vendorWall(Builtin().Match(p, nil))
 		}
+	case doc.Ending == tree.Broken && !failed:
+		wall = &page.Blocked{Cause: page.ErrorPage, Detail: "the page is half received: it ends in the middle of a row or a tag"}
 	case doc.Kind == tree.HTML:
 		doc.Unfold()
 		wall = (&suspect{page: p, doc: doc, outline: outlineOf(doc), failed: failed}).wall()

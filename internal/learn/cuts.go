@@ -240,9 +240,19 @@ func isOneLink(s *survey, c *column) bool {
 
 // exampleCuts returns the cuts that give the wanted text from a column's value in one row.
 // They describe what stands around the text and what it looks like, never the text itself.
-func (s *survey) exampleCuts(base *column, row int, wanted string) (cuts []*column) {
+func (s *survey) exampleCuts(base *column, row int, wanted string, others []string) (cuts []*column) {
 	value, _, _ := strings.Cut(base.values[row], "\n")
-	start, end := indexLoosely(value, wanted)
+	// In "Akron Tool Works (Akron)" the town is not the one within the firm's name.
+	free := value
+	for _, other := range others {
+		if start, end := indexLoosely(free, other); start >= 0 && len(other) > len(wanted) {
+			free = free[:start] + strings.Repeat("\x00", end-start) + free[end:]
+		}
+	}
+	start, end := indexLoosely(free, wanted)
+	if start < 0 {
+		start, end = indexLoosely(value, wanted)
+	}
 	if start < 0 || len(value) > 3*longestCut {
 		return nil
 	}

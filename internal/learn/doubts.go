@@ -123,6 +123,9 @@ func (t *trial) isLesserForm(c, chosen *candidate) bool {
 	if c.naming > chosen.naming+0.1 || c.example > chosen.example || c.form > chosen.form+0.6 {
 		return false
 	}
+	if c.list && len(c.texts()) == c.filled && strings.ReplaceAll(strings.Join(chosen.keys, " "), "\n", "") == strings.Join(c.keys, " ") {
+		return true // the same items, run together
+	}
 	if c.source == chosen.source || c.base != nil && c.isAt(chosen.column) {
 		return len(c.steps) > len(chosen.steps) || len(c.steps) == 0 && chosen.score() > c.score()+0.2
 	}

@@ -112,7 +112,8 @@ func (t *trial) isSteady(text string) bool {
 			}
 		}
 	}
-	return t.labelCounts[text] > 1 || len(t.region.sample) == 1 || strings.HasSuffix(text, ":")
+	count, rows := t.labelCounts[text], len(t.region.sample)
+	return rows == 1 || count > 1 && 6*count >= rows
 }
 
 func (src *source) firstList() []replay.Scope {
@@ -315,18 +316,18 @@ func (t *trial) headerAbove(n *html.Node) string {
 	if header.Type != html.ElementNode {
 		return ""
 	}
-	if strings.ContainsAny(t.text(header), "0123456789") || t.of(header).linkText > 0 {
-		for header.PrevSibling == nil || tree.IsBlank(header.PrevSibling) {
+	if strings.ContainsAny(t.text(header), "0123456789") || t.of(header).linkText > 0 || !t.standsApart(header) {
+		for climbed := 0; header.PrevSibling == nil || tree.IsBlank(header.PrevSibling); {
 			if header.PrevSibling != nil {
 				header = header.PrevSibling
-			} else if header = header.Parent; header == nil {
+			} else if header, climbed = header.Parent, climbed+1; header == nil || climbed > 2 {
 				return ""
 			}
 		}
 		header = header.PrevSibling
 	}
 	cells := t.cellsOf(header)
-	if len(cells) < 2 || t.of(header).text > 25*len(cells) || strings.ContainsAny(t.text(header), "0123456789") {
+	if len(cells) < 2 || slices.ContainsFunc(cells, func(cell *html.Node) bool { return tree.HeadingLevel(cell) > 0 && tree.HeadingLevel(cell) < 4 }) || t.of(header).text > 25*len(cells) || strings.ContainsAny(t.text(header), "0123456789") {
 		return ""
 	}
 	for ; n.Parent != nil && !t.isRecord(n); n = n.Parent {
@@ -335,6 +336,12 @@ func (t *trial) headerAbove(n *html.Node) string {
 		}
 	}
 	return ""
+}
+
+// standsApart reports a first row that is unlike the second: it has another class, or lacks the second's figures.
+func (t *trial) standsApart(first *html.Node) bool {
+	second := t.region.rows[min(1, len(t.region.rows)-1)].First
+	return tree.Attr(first, "class") != tree.Attr(second, "class") || strings.ContainsAny(t.text(second), "0123456789")
 }
 
 // cellsOf returns the child elements of n, or of the one wrapper within it.

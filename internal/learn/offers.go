@@ -133,12 +133,18 @@ func (t *trial) cutsToExamples(f int) (cuts []*column) {
 			}
 		}
 	}
+	var others []string
+	for g := range t.wants {
+		if text := t.exampleText(g); g != f && text != "" {
+			others = append(others, text)
+		}
+	}
 	cost := func(h holder) float64 {
 		return math.Log(float64(len(h.values[h.row]))) - 2*h.ways[0].strength - is(h.visible()) - float64(h.filled)/float64(len(h.values))
 	}
 	slices.SortStableFunc(holders, func(a, b holder) int { return descending(cost(b), cost(a)) })
 	for _, h := range holders[:min(len(holders), 6)] {
-		cuts = append(cuts, t.exampleCuts(h.column, h.row, h.wanted)...)
+		cuts = append(cuts, t.exampleCuts(h.column, h.row, h.wanted, others)...)
 	}
 	return cuts
 }

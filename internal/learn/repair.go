@@ -89,6 +89,10 @@ func (p *Proposal) holdToPast(task Task) {
 		switch doubt.Kind {
 		case verify.Swapped, verify.Struck:
 			p.doubt(doubt)
+		case verify.HalfReceived:
+			if p.Reading.Doc.Ending == tree.Open && verify.Resemblance(p.Reading.Doc, task.Profile) >= verify.SameTemplate {
+				p.doubt(doubt)
+			}
 		case verify.Blank, verify.Drifted, verify.WrongType:
 			if sameMarkup {
 				p.doubt(doubt)

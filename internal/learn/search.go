@@ -111,7 +111,7 @@ func (s *search) listings(regions []*region) []*trial {
 // as a forum's whole list has those that are not pinned.
 func (t *trial) extends(other *trial) bool {
 	mine, theirs := t.anchorNodes(), other.anchorNodes()
-	if len(mine) == 0 || len(theirs) == 0 || t.steadyFields() < other.steadyFields() || t.density() < 0.9 || t.estimatedRecords() <= other.estimatedRecords() ||
+	if len(mine) == 0 || len(theirs) == 0 || t.fullFields() < other.fullFields() || t.density() < 0.9 || t.estimatedRecords() <= other.estimatedRecords() ||
 		t.total < other.total-1-0.5*float64(len(t.wants)) || len(t.region.rows) <= len(other.region.rows) {
 		return false
 	}
@@ -121,15 +121,20 @@ func (t *trial) extends(other *trial) bool {
 	theirs = slices.DeleteFunc(theirs, func(n *html.Node) bool { return n == nil })
 	model := theirs[0]
 	lineage, inTheirs, inMine := blocksAbove(model), other.region.members(), t.region.members()
-	added := 0
 	for row, n := range mine {
-		if n != nil && !isWithin(n, inTheirs) {
-			if added++; blocksAbove(n) != lineage || t.of(n).zone != t.of(model).zone || t.filledIn(row) < t.steadyFields() {
-				return false
-			}
+		if n != nil && !slices.Contains(theirs, n) && (blocksAbove(n) != lineage || t.of(n).zone != t.of(model).zone || t.filledIn(row) < t.steadyFields() && !isWithin(n, inTheirs)) {
+			return false
 		}
 	}
-	return !slices.ContainsFunc(theirs, func(n *html.Node) bool { return !isWithin(n, inMine) }) && (added > 0 || len(t.region.sample) < len(t.region.rows) && t.region.rows[0].First.Data == other.region.rows[0].First.Data && depthOf(t.region.rows[0].First) == depthOf(other.region.rows[0].First))
+	return !slices.ContainsFunc(theirs, func(n *html.Node) bool { return !isWithin(n, inMine) })
+}
+
+// fullFields counts the chosen columns that most records fill, headings above them included.
+func (t *trial) fullFields() (count int) {
+	for _, c := range t.chosen {
+		count += int(is(c != nil && c.fill >= 0.7 && (c.isOwn() || c.doubt < 2)))
+	}
+	return count
 }
 
 // anchorNodes returns where the first of the full columns stands in each sampled row, or nil for a row that is no record.

@@ -22,6 +22,8 @@ type trial struct {
 	// labelCounts says in how many of the sampled rows each label stands.
 	labelCounts map[string]int
 	sheet       *replay.Sheet
+	// steadyShare is, in discovery, how much of the rows' text is in columns that nearly all of them fill.
+	steadyShare float64
 	// exampleRows has, for each example, the sampled row that it stands in, or -1.
 	exampleRows []int
 	survived    [][]survivor // by field
@@ -259,7 +261,7 @@ func (c *column) isAt(other *column) bool {
 }
 
 // creditKin weighs columns by the others that were chosen: a link belongs with the text that it is on,
-// and a text that holds another field's whole value is the two run together.
+// a text that holds another field's whole value is the two run together, and a cut from within one is part of it.
 func (t *trial) creditKin() {
 	for f, w := range t.wants {
 		for _, c := range t.ranked[f] {
@@ -271,6 +273,8 @@ func (t *trial) creditKin() {
 				case !c.isAt(other.column):
 				case w.Type == schema.URL && t.wants[g].Type == schema.String && t.of(other.node).text < 2*t.of(c.node).text+20:
 					c.kin += linkKin(w, t.wants[g])
+				case w.Type == schema.String && c.base != nil && t.wants[g].Type == schema.String && holds(other, c) && 5*len(other.values[0]) < 4*len(c.base.values[0])+5*len(c.values[0]):
+					c.kin -= 1.2
 				case w.Type == schema.String && c.example == 0 && t.wants[g].Type != schema.URL && holds(c, other):
 					c.kin -= 1.2
 				}

@@ -93,7 +93,7 @@ func (t *trial) weigh(f int, c *column) *candidate {
 		cand.form = min(cand.form, base+trust*(cand.form-base)*is(changed(c) > 0.6))
 	}
 	if !t.region.single && cand.form > 0 && 2*parsed < len(c.values) {
-		cand.form *= float64(parsed-1) / float64(parsed+1)
+		cand.form *= float64(max(0, parsed-1)) / float64(parsed+1)
 	}
 	cand.prominence = t.prominence(w, c)
 	cand.doubt = t.misgivings(w, cand) + (1+4*is(cand.naming < 0.95))*float64(unparsed(cand))/float64(c.filled)

@@ -26,6 +26,8 @@ type Doc struct {
 	Kind Kind
 	// URL is the page's address after redirects.
 	URL string
+	// Ending says how an HTML page's markup ends.
+	Ending Ending
 	// Base is what relative links resolve against.
 	Base *url.URL
 	// Origins says where a document's nodes came from. Read it through OriginOf.

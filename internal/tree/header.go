@@ -64,7 +64,7 @@ func (g *Grid) kindByShape(row *Row) RowKind {
 		return HeaderRow
 	case row.Node.Parent.DataAtom == atom.Tfoot:
 		return FooterRow
-	case filled > 0 && headers == filled && (filled > 1 || own == 1):
+	case filled > 0 && headers == filled && (filled > 1 || Child(row.Node, "td") == nil):
 		return HeaderRow
 	}
 	return BodyRow

@@ -61,7 +61,7 @@ func parseHTML(text []byte, base *url.URL, cues *Cues) (*Doc, error) {
 	if err != nil {
 		return nil, fmt.Errorf("parse HTML: %w", err)
 	}
-	doc := &Doc{Root: root, Kind: HTML, Base: base, cues: cues}
+	doc := &Doc{Root: root, Kind: HTML, Base: base, Ending: endingOf(text), cues: cues}
 	if head := Find(root, atom.Head); head != nil {
 		if tag := Find(head, atom.Base); tag != nil {
 			if link, ok := doc.Resolve(Attr(tag, "href")); ok {

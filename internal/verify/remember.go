@@ -23,6 +23,7 @@ func Remember(reading *replay.Reading, profile *recipe.Profile, history *recipe.
 		return // an empty listing says nothing about what records look like
 	}
 	if history != nil {
+		history.Closed = reading.Doc.Ending == tree.Closed
 		history.Rows, history.Columns = len(reading.Rows), make(map[string][]string, len(reading.Columns))
 		for c := range reading.Columns {
 			history.Columns[reading.Columns[c].Field.Name] = texts(&reading.Columns[c], keptRecords)

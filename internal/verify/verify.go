@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/record"
 )
@@ -22,6 +23,7 @@ const (
 	Drifted      = "drifted"
 	Struck       = "struck_through"
 	Spelling     = "spelling"
+	HalfReceived = "half_received"
 	Layout       = "layout"
 	Redesigned   = "redesigned"
 )
@@ -37,6 +39,7 @@ type Verdict struct {
 // Check weighs a reading against what its recipe and its source gave before. Profile and history may be nil.
 func Check(reading *replay.Reading, profile *recipe.Profile, history *recipe.History) Verdict {
 	c := checker{reading: reading, profile: profile, history: history, looks: map[*replay.Column][2]*Look{}}
+	c.checkEnding()
 	if len(reading.Rows) == 0 {
 		c.checkEmpty()
 		return c.Verdict
@@ -60,6 +63,16 @@ type checker struct {
 
 func (c *checker) doubt(kind, field, format string, args ...any) {
 	c.Doubts = append(c.Doubts, record.Doubt{Kind: kind, Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+// checkEnding notices a page that the server stopped sending, which HTTP cannot always tell.
+func (c *checker) checkEnding() {
+	switch ending := c.reading.Doc.Ending; {
+	case ending == tree.Broken:
+		c.doubt(HalfReceived, "", "the page ends in the middle of a row or a tag")
+	case ending == tree.Open && c.history != nil && c.history.Closed:
+		c.doubt(HalfReceived, "", "the page lacks the closing tags that it used to have, so it may be only half received")
+	}
 }
 
 func (c *checker) single() bool { return c.reading.Program.Recipe.Rows == nil }

@@ -1,0 +1,236 @@
+package learn_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reweave/reweave/internal/learn"
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
+	"github.com/reweave/reweave/page"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/record"
+	"github.com/reweave/reweave/schema"
+)
+
+var firms = [][3]string{
+	{"Akron Tool Works", "Akron", "40"}, {"Lakeside Paper Mill", "Lorain", "1,250"}, {"Northfield Dairy", "Kent", "75"},
+	{"Buckeye Glass", "Toledo", "310"}, {"Miami Valley Freight", "Dayton", "18"}, {"Erie Cable Company", "Lima", "96"},
+}
+
+// each draws the firms from first to before last; $name, $town, $jobs and $n stand for a firm's values and number.
+func each(first, last int, form string) string {
+	var out strings.Builder
+	for i, firm := range firms[first:last] {
+		out.WriteString(strings.NewReplacer("$name", firm[0], "$town", firm[1], "$jobs", firm[2], "$n", fmt.Sprint(first+i+1)).Replace(form))
+	}
+	return out.String()
+}
+
+func all(form string) string { return each(0, len(firms), form) }
+
+const menu = `<title>Notices</title><nav><ul><li><a href=/>Home</a><li><a href=/a>About us</a><li><a href=/h>Help desk</a><li><a href=/c>Contact</a></ul></nav>`
+
+func parsed(t testing.TB, body string) *tree.Doc {
+	t.Helper()
+	doc, err := tree.Parse(&page.Page{FinalURL: "https://s.test/", Body: []byte(body), Header: http.Header{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return doc
+}
+
+// asked makes a schema of fields that are written as on the command line, with semicolons between them.
+func asked(fields string) (s schema.Schema) {
+	example := schema.Example{}
+	for field := range strings.SplitSeq(fields, ";") {
+		head, value, _ := strings.Cut(field, "=")
+		name, typ, _ := strings.Cut(head, ":")
+		if typ == "" {
+			typ = "string"
+		}
+		if name != "" {
+			s.Fields = append(s.Fields, schema.Field{Name: name, Type: schema.Type(typ)})
+		}
+		if value != "" {
+			example[name], s.Examples = schema.Sample{Text: value}, []schema.Example{example}
+		}
+	}
+	return s
+}
+
+// summary is the number of records and the second one, or the only one.
+func summary(reading *replay.Reading, fields []schema.Field) string {
+	records, _, _ := reading.Records(fields, false)
+	if len(records) == 0 {
+		return "0"
+	}
+	text, _ := json.Marshal(records[min(1, len(records)-1)])
+	return fmt.Sprint(len(records), " ", strings.ReplaceAll(string(text), `"`, ""))
+}
+
+func kinds(doubts []record.Doubt) (all []string) {
+	for _, doubt := range doubts {
+		all = append(all, doubt.Kind)
+	}
+	return all
+}
+
+const (
+	byNames   = "employer;city;workers:int"
+	byExample = "employer=Akron Tool Works;city=Akron;workers:int=40"
+	lakeside  = "6 {employer:Lakeside Paper Mill,city:Lorain,workers:1250}"
+)
+
+var (
+	table = menu + `<table><tr><th>Company<th>Town<th>Employees affected` + all(`<tr><td>$name<td>$town<td>$jobs`) + `</table>`
+	cards = menu + all(`<div class=card><h2><a href="/n/$n">$name</a></h2><span class=city>$town</span><p>$jobs workers</p></div>`)
+	stool = `<title>Oak stool | Shop</title><script type="application/ld+json">{"@type":"Product","name":"Oak stool","offers":{"price":"39.90"},"brand":{"name":"Acme"}}</script>` +
+		`<h1>Oak stool</h1><p><del>$49.90</del> <span class=price>$39.90</span></p><dl><dt>Maker<dd>Acme<dt>Height<dd>45 cm</dl>` +
+		`<aside>` + all(`<div><a href=/$n>$name</a><span class=price>$$jobs</span></div>`) + `</aside>`
+)
+
+func TestLearning(t *testing.T) {
+	tests := []struct{ name, body, fields, want string }{
+		{"headers in other words", table, byNames, lakeside},
+		{"headers in another language", `<table><tr><th>Mitarbeiter<th>Unternehmen<th>Stadt` + all(`<tr><td>$jobs<td>$name<td>$town`), byNames, lakeside},
+		{"the table that fits, not the largest", `<table><tr><th>Day<th>Visits` + strings.Repeat(`<tr><td>Monday<td>12<tr><td>Friday<td>30`, 20) + `</table>` + table, byNames, lakeside},
+		{"cards", cards, byNames + ";url:url", "6 {employer:Lakeside Paper Mill,city:Lorain,workers:1250,url:https://s.test/n/2}"},
+		{"a grid of cards", `<div class=row>` + each(0, 3, `<div class=card><h3>$name</h3><i>$town</i><b>$jobs</b></div>`) + `</div><div class=row>` + each(3, 6, `<div class=card><h3>$name</h3><i>$town</i><b>$jobs</b></div>`), byExample, lakeside},
+		{"pinned rows beside the others", `<ul>` + each(0, 2, `<li class=pinned><h3>$name</h3><i class=city>$town</i><b class=workers>$jobs</b>`) + each(2, 6, `<li class=plain><h3>$name</h3><i class=city>$town</i><b class=workers>$jobs</b>`), byNames, lakeside},
+		{"records that span siblings", all(`<h3>$name</h3><p>City: $town</p><p>Workers: $jobs</p>`), byNames, lakeside},
+		{"runs of plain paragraphs", all(`<p>Company: $name</p><p>City: $town</p><p>Workers: $jobs</p>`), byNames, lakeside},
+		{"lines of prose", `<p>` + all(`$name of $town will lay off $jobs people.<br>`), byExample, lakeside},
+		{"several values in one cell", `<table><tr><th>Notice<th>Jobs` + all(`<tr><td>$name ($town)<td>$jobs`), byExample, lakeside},
+		{"values in attributes", all(`<div class=pin data-town="$town" data-jobs="$jobs">$name</div>`), byExample, lakeside},
+		{"JSON", `{"meta":{"n":6},"rows":[` + strings.TrimSuffix(all(`{"companyName":"$name","address":{"city":"$town"},"employees":"$jobs"},`), ",") + `]}`, byNames, lakeside},
+		{"embedded JSON", `<div id=app></div><script id=state type="application/json">{"rows":[` + strings.TrimSuffix(all(`{"employer":"$name","city":"$town","workers":"$jobs"},`), ",") + `]}</script>`, byNames, lakeside},
+		{"XML", `<notices>` + all(`<notice city="$town"><employer>$name</employer><workers>$jobs</workers></notice>`) + `</notices>`, byNames, lakeside},
+		{"a heading above the rows", `<h2>May</h2><ul>` + each(0, 3, `<li>$name`) + `</ul><h2>June</h2><ul>` + each(3, 6, `<li>$name`) + `</ul>`, "employer=Buckeye Glass;month=June", "6 {employer:Lakeside Paper Mill,month:May}"},
+		{"the example settles the order of day and month", `<table><tr><th>A<th>B` + all(`<tr><td>$name<td>0$n/11/2026`), "firm=Akron Tool Works;on:date=2026-11-01", "6 {firm:Lakeside Paper Mill,on:2026-11-02}"},
+		{"lists", all(`<article><h2>$name</h2><p class=tags><a href=/t/a>$town</a> <a href=/t/b>Ohio</a></p></article>`), "title;tags:strings", "6 {title:Lakeside Paper Mill,tags:[Lorain,Ohio]}"},
+		{"one record, among teasers", stool, "name;price:float;brand", "1 {name:Oak stool,price:39.9,brand:Acme}"},
+		{"a table with no rows yet", `<table><tr><th>Employer<th>City<th>Workers</table>`, byNames, "0"},
+		{"discovery in a table", table, "", "6 {company:Lakeside Paper Mill,town:Lorain,employees_affected:1250}"},
+		{"discovery in cards", cards, "", "6 {title:Lakeside Paper Mill,url:https://s.test/n/2,city:Lorain,text:1,250 workers}"},
+		{"discovery in a small array", `[{"town":"Akron","zip":"04430"},{"town":"Kent","zip":"44240"}]`, "", "2 {town:Kent,zip:44240}"},
+		{"discovery of one record", `<h1>Oak stool</h1><dl><dt>Maker<dd>Acme<dt>Legs<dd>3<dt>Wood<dd>Oak</dl>`, "", "1 {title:Oak stool,maker:Acme,legs:3,wood:Oak}"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			p, err := learn.Propose(parsed(t, test.body), learn.Task{Schema: asked(test.fields)})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := summary(p.Reading, p.Fields); got != test.want || len(p.Doubts) > 0 {
+				t.Errorf("got %s with doubts %+v, want %s", got, p.Doubts, test.want)
+			}
+		})
+	}
+}
+
+func TestNestedFields(t *testing.T) {
+	s := schema.Schema{MultiRow: new(true), Fields: []schema.Field{
+		{Name: "employer", Type: schema.String},
+		{Name: "site", Type: schema.Object, Fields: []schema.Field{{Name: "city", Type: schema.String}}},
+		{Name: "rounds", Type: schema.Objects, Fields: []schema.Field{{Name: "workers", Type: schema.Int}}},
+	}}
+	body := `[` + strings.TrimSuffix(all(`{"employer":"$name","site":{"city":"$town"},"rounds":[{"workers":$n},{"workers":9$n}]},`), ",") + `]`
+	p, err := learn.Propose(parsed(t, body), learn.Task{Schema: s})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := summary(p.Reading, p.Fields); got != "6 {employer:Lakeside Paper Mill,site:{city:Lorain},rounds:[{workers:2},{workers:92}]}" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestThinEvidenceIsADoubt(t *testing.T) {
+	tests := []struct{ name, body, fields, kind string }{
+		{"two columns fit", `<table><tr><th>Firm<th>Workers union<th>Workers other` + all(`<tr><td>$name<td>$n<td>$jobs`), "employer;workers:int", learn.RivalColumn},
+		{"the example is elsewhere", table, "employer=Nowhere Ltd;city", learn.ExampleMissing},
+		{"a field is not there", table, byNames + ";phone", verify.NeverLocated},
+		{"day and month could be either", `<table><tr><th>Firm<th>Date` + all(`<tr><td>$name<td>0$n/11/2026`), "employer;date:date", verify.Spelling},
+		{"a column of the wrong type", `<table><tr><th>Firm<th>Town<th>Date` + all(`<tr><td>$name<td>$town<td>soon`), "employer;city;date:date", verify.WrongType},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			p, err := learn.Propose(parsed(t, test.body), learn.Task{Schema: asked(test.fields)})
+			if err != nil || !slices.Contains(kinds(p.Doubts), test.kind) {
+				t.Errorf("got %+v, %v; want a doubt of kind %s", p, err, test.kind)
+			}
+		})
+	}
+	if _, err := learn.Propose(parsed(t, menu+"<p>Welcome to our office."), learn.Task{Schema: asked("isbn;price:float;published:date")}); !errors.Is(err, learn.ErrNotFound) {
+		t.Errorf("got %v on a page without the fields", err)
+	}
+}
+
+func TestRepair(t *testing.T) {
+	const product = "name;price:float;brand"
+	tests := []struct {
+		name, before, after, fields, want string
+		sure                              bool
+	}{
+		{"table to cards", table, cards, byNames, lakeside, true},
+		{"known values in unnamed columns", table, `[` + strings.TrimSuffix(all(`["$jobs","$town","$name"],`), ",") + `]`, byNames, lakeside, true},
+		{"a renamed header", table, strings.Replace(table, "Town", "Where", 1), byNames, lakeside, true},
+		{"a gone field is not filled from its neighbour", table, menu + `<table><tr><th>Company<th>Town<th>Case` + all(`<tr><td>$name<td>$town<td>7$n`), byNames, "6 {employer:Lakeside Paper Mill,city:Lorain,workers:null}", false},
+		{"values swapped under their old headers", table, menu + `<table><tr><th>Company<th>Town<th>Employees affected` + all(`<tr><td>$town<td>$name<td>$jobs`), byNames, "", false},
+		{"a label with no value is no rot", stool, strings.NewReplacer("<dd>Acme", "<dd>", `,"brand":{"name":"Acme"}`, "").Replace(stool), product, "1 {name:Oak stool,price:39.9,brand:null}", true},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			task := learn.Task{Schema: asked(test.fields)}
+			first, err := learn.Propose(parsed(t, test.before), task)
+			if err != nil {
+				t.Fatal(err)
+			}
+			task.Old, task.Profile, task.History = first.Recipe, &recipe.Profile{}, &recipe.History{}
+			verify.Remember(first.Reading, task.Profile, task.History)
+			p, err := learn.Propose(parsed(t, test.after), task)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := summary(p.Reading, p.Fields); test.want != "" && got != test.want || test.sure != (len(p.Doubts) == 0) {
+				t.Errorf("got %s with doubts %+v, want %s", got, p.Doubts, test.want)
+			}
+		})
+	}
+}
+
+func TestOnlyAnExampleThatStandsElsewhereContradicts(t *testing.T) {
+	doc := parsed(t, table)
+	p, err := learn.Propose(doc, learn.Task{Schema: asked("a=Akron Tool Works;b=Akron")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for fields, want := range map[string]bool{"a=Buckeye Glass;b=Toledo": false, "a=Gone Ltd;b=Elsewhere": false, "a=Toledo;b=Buckeye Glass": true} {
+		if got := learn.Contradicts(doc, p.Reading, asked(fields)); got != want {
+			t.Errorf("%s: got %v", fields, got)
+		}
+	}
+}
+
+func FuzzPropose(f *testing.F) {
+	for _, body := range []string{table, cards, stool, `[[1,"a"],[2]]`, `<pre>a: 1` + "\nb: 2\nc: 3</pre>"} {
+		f.Add(body, byExample)
+		f.Add(body, "")
+	}
+	f.Fuzz(func(t *testing.T, body, fields string) {
+		doc, err := tree.Parse(&page.Page{Body: []byte(body), Header: http.Header{}})
+		s := asked(fields)
+		if err != nil || s.Validate() != nil {
+			return
+		}
+		if _, err := learn.Propose(doc, learn.Task{Schema: s}); err != nil && !errors.Is(err, learn.ErrNotFound) {
+			t.Error(err)
+		}
+	})
+}

@@ -1,0 +1,126 @@
+package verify_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
+	"github.com/reweave/reweave/page"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/schema"
+)
+
+const card = `<li class=card><b>%[1]s</b><i>%[2]s</i><span class=price>$%[3]d</span></li>`
+
+// shop draws count cards, numbered from first, each in the next of the forms.
+func shop(first, count int, forms ...string) string {
+	var cards strings.Builder
+	for i := first; i < first+count; i++ {
+		name := fmt.Sprintf("Walnut side table with %c%c drawers", 'a'+i%26, 'a'+i/26)
+		fmt.Fprintf(&cards, forms[i%len(forms)], name, fmt.Sprintf("WT-%d", 4000+i), 20+i)
+	}
+	return "<html><body><h1>Shop</h1><ul>" + cards.String() + "</ul></body></html>"
+}
+
+func run(t *testing.T, r *recipe.Recipe, body string) *replay.Reading {
+	t.Helper()
+	program, err := replay.Compile(r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	doc, err := tree.Parse(&page.Page{Body: []byte(body), Header: http.Header{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program.Run(doc)
+}
+
+func verdictAfter(t *testing.T, r *recipe.Recipe, before, now string) verify.Verdict {
+	t.Helper()
+	profile, history := &recipe.Profile{}, &recipe.History{}
+	verify.Remember(run(t, r, before), profile, history)
+	return verify.Check(run(t, r, now), profile, history)
+}
+
+func hasKind(verdict verify.Verdict, kind string) bool {
+	for _, doubt := range verdict.Doubts {
+		if doubt.Kind == kind {
+			return true
+		}
+	}
+	return kind == "" && len(verdict.Doubts) == 0
+}
+
+func TestRotIsNoticedAndNewContentIsNot(t *testing.T) {
+	cards := &recipe.Recipe{Rows: &recipe.Rows{CSS: "li.card", MinFields: 2}, Fields: []recipe.Field{
+		{Name: "name", Type: schema.String, Locators: []recipe.Locator{{CSS: "b"}}},
+		{Name: "code", Type: schema.String, Locators: []recipe.Locator{{CSS: "i"}}},
+		{Name: "price", Type: schema.Float, Locators: []recipe.Locator{{CSS: ".price"}}},
+	}}
+	changed := func(from, to string) string { return strings.Replace(card, from, to, 1) }
+	const swapped = `<li class=card><b>%[2]s</b><i>%[1]s</i><span class=price>$%[3]d</span></li>`
+	tests := []struct{ name, now, kind string }{
+		{"new content", shop(100, 12, card), ""},
+		{"a longer list", shop(0, 60, card), ""},
+		{"a shorter list", shop(0, 2, card), ""},
+		{"one value absent", strings.Replace(shop(0, 12, card), "$25", "", 1), ""},
+		{"honestly empty", "<html><body><h1>Shop</h1><p>No results found.</p></body></html>", ""},
+		{"empty without a word", "<html><body><h1>Shop</h1><ul></ul></body></html>", verify.NoRows},
+		{"known values swapped", shop(0, 12, swapped), verify.Swapped},
+		{"new values swapped", shop(100, 12, swapped), verify.Swapped},
+		{"a field gone blank", shop(0, 12, changed("%[2]s", "")), verify.Blank},
+		{"half the rows lost", shop(100, 12, card, changed("class=card", "class=tile")), verify.RowsLost},
+		{"the struck-through price", shop(0, 12, changed("$%[3]d", "<del>$%[3]d</del>")), verify.Struck},
+		{"words in a number's place", shop(0, 12, changed("$%[3]d", "%[3]d to %[3]d")), verify.WrongType},
+		{"one text in every row", shop(0, 12, changed("%[2]s", "Add to basket")), verify.Drifted},
+		{"cut between rows", strings.TrimSuffix(shop(0, 5, card), "</ul></body></html>"), verify.HalfReceived},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			if verdict := verdictAfter(t, cards, shop(0, 12, card), test.now); !hasKind(verdict, test.kind) {
+				t.Errorf("got %+v, want %q", verdict.Doubts, test.kind)
+			}
+		})
+	}
+}
+
+func TestAPageOfOneRecord(t *testing.T) {
+	product := &recipe.Recipe{Fields: []recipe.Field{
+		{Name: "name", Type: schema.String, Locators: []recipe.Locator{{CSS: "h1"}}},
+		{Name: "maker", Type: schema.String, Locators: []recipe.Locator{{Path: "html/body/p", Weak: true}}},
+		{Name: "price", Type: schema.Float, Locators: []recipe.Locator{{Label: "Price"}, {CSS: ".cost"}}},
+	}}
+	const before = `<h1>Oak stool</h1><p>Acme Works</p><dl><dt>Price<dd>9</dl><u class=cost>9</u>`
+	tests := []struct {
+		name, now, kind string
+		absent          int
+	}{
+		{"another record", `<h1>Ash bench</h1><p>Birch Mills</p><dl><dt>Price<dd>12</dl><u class=cost>12</u>`, "", 0},
+		{"a labelled value is absent", `<h1>Ash bench</h1><p>Birch Mills</p><dl><dt>Price<dd></dl><u class=cost></u>`, "", 1},
+		{"a value found by position is absent", `<h1>Ash bench</h1><dl><dt>Price<dd>12</dl><u class=cost>12</u>`, verify.Blank, 0},
+		{"its places differ", `<h1>Ash bench</h1><p>Birch Mills</p><dl><dt>Price<dd>12</dl><u class=cost>15</u>`, verify.Disputed, 0},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			if verdict := verdictAfter(t, product, before, test.now); !hasKind(verdict, test.kind) || len(verdict.Absent) != test.absent {
+				t.Errorf("got %+v, want %q and %d absent", verdict, test.kind, test.absent)
+			}
+		})
+	}
+}
+
+func TestANewColumnIsMentionedOnce(t *testing.T) {
+	towns := &recipe.Recipe{Rows: &recipe.Rows{Headers: []string{"Town"}}, Fields: []recipe.Field{{Name: "town", Type: schema.String, Locators: []recipe.Locator{{Column: "Town"}}}}}
+	profile := &recipe.Profile{}
+	verify.Remember(run(t, towns, `<table><tr><th>Town<tr><td>Kent</table>`), profile, nil)
+	wider := run(t, towns, `<table><tr><th>Town<th>Union<tr><td>Kent<td>Yes</table>`)
+	first := verify.Check(wider, profile, nil)
+	verify.Remember(wider, profile, nil)
+	if again := verify.Check(wider, profile, nil); len(first.Doubts) != 0 || len(first.Notes) != 1 || len(again.Notes) != 0 {
+		t.Errorf("got %+v and then %+v", first, again)
+	}
+}
