@@ -134,7 +134,7 @@ func (t *trial) isLesserForm(c, chosen *candidate) bool {
 			return false
 		}
 	}
-	return c.isAt(chosen.column) && chosen.score() > c.score()+0.2
+	return (c.isAt(chosen.column) || c.list && len(c.texts()) == c.filled) && chosen.score() > c.score()+0.2
 }
 
 // differs reports whether another column would give other records. One that only has gaps where the chosen has values does not.

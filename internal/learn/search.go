@@ -182,7 +182,9 @@ func isWithin(n *html.Node, members map[*html.Node]bool) bool {
 func (s *search) promise(r *region) (points float64) {
 	for e, seen := range s.sightings {
 		given := len(slices.DeleteFunc(slices.Clone(s.targets[e]), func(t *target) bool { return t == nil }))
+		// One of the values may stand in a heading above the rows.
 		if share := float64(mostSighted(seen, r)) / float64(max(1, given)); share >= s.enoughOfExample {
+			share = min(1, share+0.7/float64(given))
 			points += 10 * share / float64(len(s.sightings))
 		}
 	}
