@@ -35,9 +35,12 @@ func (t *trial) doubts() (doubts []record.Doubt) {
 			doubt.Kind, doubt.Message = ExampleMissing, fmt.Sprintf("the example for %s, %q, does not stand on the page as a value", w.Name, tree.Shorten(t.exampleText(f), 60))
 		case len(w.Labels) > 0 && c.naming < 2:
 			doubt.Kind, doubt.Message = ThinEvidence, fmt.Sprintf("no column is labelled %q; the best guess for %s is %s", w.Labels[0], w.Name, c.describe())
-		case rival != nil && lead < t.neededLead(c):
+		case rival != nil && lead < neededLead(c):
 			doubt.Kind, doubt.Message = RivalColumn, fmt.Sprintf("%s could be %s or %s", w.Name, t.nameOf(c), t.nameOf(rival))
 			doubt.Options = append(doubt.Options, t.option(rival))
+		case c.example == 0 && t.shownRival(f) != nil:
+			doubt.Kind, doubt.Message = RivalColumn, fmt.Sprintf("%s could be %s, which the page does not show, or %s", w.Name, t.nameOf(c), t.nameOf(t.shownRival(f)))
+			doubt.Options = append(doubt.Options, t.option(t.shownRival(f)))
 		case c.example == 0 && !t.convinces(f, c):
 			doubt.Kind, doubt.Message = ThinEvidence, fmt.Sprintf("little says that %s is %s", w.Name, t.nameOf(c))
 		default:
@@ -48,7 +51,18 @@ func (t *trial) doubts() (doubts []record.Doubt) {
 	return doubts
 }
 
-func (t *trial) neededLead(c *candidate) float64 {
+// shownRival returns a visible text that names the field, where the chosen one stands in metadata alone.
+func (t *trial) shownRival(f int) *candidate {
+	chosen := t.chosen[f]
+	if !chosen.unshown || !t.wants[f].isText() || len(chosen.texts()) > 2 || t.wants[f].kind == codeKind || t.wants[f].kind == barcodeKind {
+		return nil
+	}
+	return t.bestFree(f, func(c *candidate) bool {
+		return c.visible() && c.naming > 0.25 && c.score() > chosen.score()-2.5 && c.keys[0] != chosen.keys[0]
+	})
+}
+
+func neededLead(c *candidate) float64 {
 	if c.example > 0 {
 		return clearLead / 3
 	}
@@ -64,6 +78,10 @@ func (t *trial) convinces(f int, c *candidate) bool {
 		return false
 	}
 	if t.region.single && (c.doubt > 1.7 && c.recalled < 0.5 || w.isList() && len(c.texts()) == 1 && (w.kind == itemsKind || w.kind == stepsKind || w.kind == proseKind)) {
+		return false
+	}
+	// Far from the headline, words that only resemble the field's name are more likely about something else.
+	if t.region.single && w.Type == schema.String && c.prominence < 0.25 && c.naming < 0.85 && c.form < 1 && c.recalled+c.survived == 0 {
 		return false
 	}
 	if c.score() >= convincing+0.7*is(t.region.single) {

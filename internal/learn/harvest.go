@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -298,6 +299,12 @@ func (h *harvester) visit(n *html.Node, position, siblings int, at place) {
 		}
 	}
 	hooks := h.hooksOf(n)
+	if n.DataAtom == atom.A && !h.region.single && h.of(n).text <= 20 {
+		// Among a row's links, one that always says "Agenda" is told by its words.
+		if words := h.text(n); len(words) > 2 && !strings.ContainsFunc(words, func(r rune) bool { return r != ' ' && !unicode.IsLetter(r) }) {
+			hooks = append(hooks, hook{`a:contains("` + words + `")`, byLinkForm})
+		}
+	}
 	if strength := tagStrength(n); strength > 0 {
 		hooks = append(hooks, hook{n.Data, strength})
 	}
@@ -340,7 +347,7 @@ func (h *harvester) anchor(hooks []hook, at place) (way, bool) {
 		if s := h.slots[route{css: hk.css}]; s.repeats > 0 && s.first[h.row].First.Parent != nil && !h.lists {
 			strength *= 0.8
 		}
-		if strength > best.strength && !strings.HasPrefix(hk.css, "a[") {
+		if strength > best.strength && !strings.HasPrefix(hk.css, "a[") && !strings.HasPrefix(hk.css, "a:") {
 			best = way{route{css: hk.css}, strength}
 		}
 	}

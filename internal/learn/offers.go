@@ -332,11 +332,13 @@ func (t *trial) doubtUnshown(w *want, candidates []*candidate) {
 		first, _, _ := strings.Cut(c.keys[0], "\n")
 		switch {
 		case w.isText() && (!c.list || len(c.texts()) == 1) && strings.Contains(t.foldedText(), first[:min(len(first), 80)]):
+			continue
 		case strings.HasPrefix(c.ways[0].data, tree.LinkedData) || tree.Attr(c.node, "itemprop") != "":
 			c.doubt += 0.7 * is(!c.list && w.kind != codeKind && w.kind != barcodeKind)
 		default:
 			c.doubt += 1.2
 		}
+		c.unshown = true
 		c.recalled *= 0.3 // metadata is often left as it was when the page is edited
 		c.survived *= 0.5
 	}

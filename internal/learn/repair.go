@@ -33,6 +33,7 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 			continue
 		}
 		at := slices.IndexFunc(verdict.Doubts, func(d record.Doubt) bool { return d.Field == w.Name })
+		swap := slices.IndexFunc(verdict.Doubts, func(d record.Doubt) bool { return d.Field == w.Name && d.Kind == verify.Swapped })
 		blank := slices.Contains(verdict.Absent, w.Name) || at >= 0 && verdict.Doubts[at].Kind == verify.Blank
 		byMeaning := strengthOf(w.old.Locators[0], t.doc) >= byClass+0.15*is(t.region.single)
 		switch {
@@ -46,14 +47,16 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 			t.chosen[f] = nil
 		case blank && t.region.single:
 			t.lacked[f] = true
-			if c != nil && (c.naming < 0.55 || c.form < 0.3 || c.doubt > 0.9 || c.prominence < 0.3) {
+			if c != nil && (c.naming < 0.55 || c.prominence < 0.3 || (c.form < 0.3 || c.doubt > 0.9) && (c.naming < 0.7 || t.ownLabel(c.column) == "")) {
 				t.chosen[f] = nil
 			} else if c != nil && !t.isPlainlyNamed(f, c) {
 				standing = append(standing, record.Doubt{Kind: ThinEvidence, Field: w.Name, Message: w.Name + " is not where it was, and may be " + t.nameOf(c), Options: []record.Option{t.option(c)}})
 			}
-		case at >= 0 && verdict.Doubts[at].Kind == verify.Swapped && byMeaning:
+		case blank && c != nil && c.recalled <= 0.5 && c.survived == 0 && (c.naming < 0.8 || c.base != nil):
+			t.chosen[f] = nil
+		case swap >= 0 && byMeaning:
 			// The labels say one thing and the values another. Only a person can tell which of them the site got wrong.
-			standing = append(standing, verdict.Doubts[at])
+			standing = append(standing, verdict.Doubts[swap])
 		case c != nil && !c.isVouchedFor():
 			t.chosen[f] = nil
 		}

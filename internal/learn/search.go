@@ -290,7 +290,7 @@ func (s *search) emptyTable() *trial {
 			c := &column{source: &source{ways: []way{{route{column: text}, byHeader}}, node: cell.First, matches: []replay.Scope{cell}, labelled: true}, values: []string{text}, filled: 1}
 			for f, w := range s.wants {
 				if naming := max(w.naming(s.survey, []label{{text: text, weight: 1, own: true}}, false), 2.5*is(slices.Contains(w.Labels, text))); naming > 0.7 {
-					t.ranked[f] = append(t.ranked[f], &candidate{c, []string{text}, evidence{naming: naming, fill: 1, sturdiness: byHeader}})
+					t.ranked[f] = append(t.ranked[f], &candidate{column: c, keys: []string{text}, evidence: evidence{naming: naming, fill: 1, sturdiness: byHeader}})
 					sortCandidates(t.ranked[f])
 				}
 			}

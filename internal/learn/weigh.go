@@ -20,6 +20,8 @@ type candidate struct {
 	*column
 	// keys has each row's typed value as text, or "".
 	keys []string
+	// unshown marks metadata whose value the page's readers do not see.
+	unshown bool
 	evidence
 }
 
@@ -616,7 +618,7 @@ func (t *trial) recall(f int, c *candidate) {
 	}
 	for _, old := range t.survived[f] {
 		if strength := old.ways[0].strength; difference(old.keys, c.keys) < 0.1 {
-			c.survived = max(c.survived, min(1, (strength-0.25)/0.65)) + 0.1*is(c.survived > 0)
+			c.survived = max(c.survived, min(1, (strength-0.25)/0.65)*(1-0.6*is(strength < byWords))) + 0.1*is(c.survived > 0)
 		}
 	}
 }

@@ -130,11 +130,11 @@ func (c *checker) drifted(column *replay.Column, known *recipe.FieldProfile) boo
 	}
 	if min(before.Count, now.Count) < 3 {
 		// One value says little. Under its label, or with a second locator to agree, only a glaring change counts.
-		if figures := before.Sorts[Number] + before.Sorts[Code]; figures > 0.9 && now.Sorts[Words]+now.Sorts[Prose] > 0.9 && now.Length-before.Length > 0.75 && before.Digits > 0.55 {
+		if figures := before.Sorts[Number] + before.Sorts[Code]; figures > 0.9 && now.Length-before.Length > 0.75 && before.Digits > 0.55 && now.Digits < 0.6*before.Digits {
 			return true // words have joined the figures
 		}
 		cell := &column.Cells[0]
-		if l := column.Field.Locators[cell.Locator]; !l.Weak && (cell.Agreed != 0 || l.Label != "" || l.Column != "") {
+		if l := column.Field.Locators[cell.Locator]; !l.Weak && (cell.Agreed != 0 || l.Label != "" || l.Column != "" || strings.HasSuffix(l.CSS, "h1")) {
 			return now.Length-before.Length > 2.8
 		} else if l.Weak {
 			return before.SharedSorts(now) < 0.2 || before.Likeness(now) < 0.5
