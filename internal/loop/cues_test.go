@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -9,6 +10,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"golang.org/x/net/html"
 
 	"github.com/reweave/reweave/internal/learn"
 	"github.com/reweave/reweave/internal/replay"
@@ -26,7 +29,7 @@ type replayer struct {
 }
 
 // read returns all that a replay tells its caller.
-func (r *replayer) read(t *testing.T, program *replay.Program, p *page.Page, cues *tree.Cues) []any {
+func (r *replayer) read(t testing.TB, program *replay.Program, p *page.Page, cues *tree.Cues) []any {
 	doc, err := tree.ParseFolded(p, cues)
 	if err != nil {
 		t.Fatal(err)
@@ -57,12 +60,12 @@ func compareFolding(t *testing.T, r *recipe.Recipe, pages []*page.Page) bool {
 	return true
 }
 
-func TestFoldedSavedPagesReadAlike(t *testing.T) {
-	cases, _ := filepath.Glob("../../../shared/corpus/*/*/case.json")
+// eachSavedTemplate visits the HTML pages of the corpus's cases, with the recipe that the first of them teaches.
+func eachSavedTemplate(t testing.TB, task string, visit func(*recipe.Recipe, []*page.Page)) {
+	cases, _ := filepath.Glob("../../../shared/corpus/" + task + "/*/case.json")
 	if len(cases) == 0 {
 		t.Skip("no corpus beside the checkout")
 	}
-	recipes, folding := 0, 0
 	for _, path := range cases {
 		var saved struct {
 			Fields   []schema.Field
@@ -90,13 +93,58 @@ func TestFoldedSavedPagesReadAlike(t *testing.T) {
 			t.Fatal(err)
 		}
 		if proposal, err := learn.Propose(doc, learn.Task{Schema: schema.Schema{Fields: saved.Fields, MultiRow: saved.MultiRow}.Typed()}); err == nil {
-			if recipes++; compareFolding(t, proposal.Recipe, pages) {
-				folding++
-			}
+			visit(proposal.Recipe, pages)
 		}
 	}
+}
+
+func TestFoldedSavedPagesReadAlike(t *testing.T) {
+	t.Parallel()
+	recipes, folding := 0, 0
+	eachSavedTemplate(t, "*", func(r *recipe.Recipe, pages []*page.Page) {
+		if recipes++; compareFolding(t, r, pages) {
+			folding++
+		}
+	})
 	if t.Logf("%d of %d recipes let pages be folded", folding, recipes); 2*folding <= recipes {
 		t.Error("too few do")
+	}
+}
+
+// BenchmarkReplaySaved sets whole replays, each with its own template's recipe, against a plain parse and nothing more.
+func BenchmarkReplaySaved(b *testing.B) {
+	for _, task := range []string{"details", "listings"} {
+		b.Run(task, func(b *testing.B) {
+			var replays, parses []func()
+			eachSavedTemplate(b, task, func(r *recipe.Recipe, pages []*page.Page) {
+				given, err := NewGiven(r)
+				if err != nil {
+					b.Fatal(err)
+				}
+				for _, p := range pages {
+					p.Body, _ = tree.Decode(p.Body, "")
+					fields, history := r.Schema().Fields, &recipe.History{}
+					parses = append(parses, func() { _, _ = html.Parse(bytes.NewReader(p.Body)) })
+					replays = append(replays, func() {
+						doc, _ := tree.ParseFolded(p, given.version.cues())
+						reading := given.version.run(doc)
+						given.version.check(reading, history)
+						given.version.remember(reading, history)
+						reading.Records(fields, false)
+					})
+				}
+			})
+			for name, pages := range map[string][]func(){"replay": replays, "plain parse": parses} {
+				b.Run(name, func(b *testing.B) {
+					for b.Loop() {
+						for _, read := range pages {
+							read()
+						}
+					}
+					b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*len(pages)), "ms/page")
+				})
+			}
+		})
 	}
 }
 
