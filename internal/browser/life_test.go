@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -19,6 +20,7 @@ import (
 func lifeStories() []story {
 	return []story{
 		{"sites share nothing", false, sitesShareNothing},
+		{"callers share nothing", false, callersShareNothing},
 		{"tabs are bounded", true, tabsAreBounded},
 		{"a page that never yields", true, endlessScript},
 		{"a crash", true, crash},
@@ -32,6 +34,22 @@ func sitesShareNothing(t *testing.T, r rig, site *browsertest.Site) {
 	r.render(t, other.URL+"/list", page.Render{})
 	if cookie := other.Requests("/list")[0].Header.Get("Cookie"); cookie != "" {
 		t.Errorf("another site got the cookie %s", cookie)
+	}
+}
+
+func callersShareNothing(t *testing.T, r rig, site *browsertest.Site) {
+	first, second := r.web.WithSession(t.Context()), r.web.WithSession(t.Context())
+	for _, visit := range []struct {
+		caller context.Context
+		path   string
+	}{{first, "/members"}, {first, "/list"}, {second, "/list"}} {
+		if _, err := r.Fetch(visit.caller, page.Request{URL: site.URL + visit.path, Driver: r.name, Trusted: site.Host()}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	asked := site.Requests("/list")
+	if own, others := asked[0].Header.Get("Cookie"), asked[len(asked)-1].Header.Get("Cookie"); own == "" || others != "" {
+		t.Errorf("the first caller sent the cookie %q, and the second %q", own, others)
 	}
 }
 

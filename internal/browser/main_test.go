@@ -23,6 +23,7 @@ import (
 type rig struct {
 	*browser.Driver
 	name string
+	web  *web.Client
 }
 
 func newRig(tb testing.TB, name string, settings web.Options, options browser.Options) rig {
@@ -37,7 +38,7 @@ func newRig(tb testing.TB, name string, settings web.Options, options browser.Op
 	if options.Paths == (browser.Paths{}) {
 		options.Paths = browser.PathsFrom(os.Getenv)
 	}
-	r := rig{browser.New(options), name}
+	r := rig{browser.New(options), name, options.Web}
 	tb.Cleanup(func() { _ = r.Close() })
 	return r
 }

@@ -212,13 +212,13 @@ const wrapperSize = 24
 func composition(scope replay.Scope) (text, elements bool, breaks int) {
 	members := scope.Members()
 	for n := members.First; n != nil; n = members.Next(n) {
-		switch {
-		case n.Type == html.TextNode:
+		switch n.Type {
+		case html.TextNode:
 			text = text || !tree.IsBlank(n)
 			if tree.KeepsLines(n.Parent) {
 				breaks += strings.Count(n.Data, "\n")
 			}
-		case n.Type == html.ElementNode:
+		case html.ElementNode:
 			elements = elements || n.FirstChild != nil
 			if tree.IsBlock(n) {
 				breaks++

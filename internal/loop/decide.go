@@ -93,7 +93,7 @@ func (v *visit) learn(ctx context.Context) (*record.Result, error) {
 
 	switch {
 	case v.lacking != nil && (err != nil || !v.lacking.isCompletedBy(proposal)):
-		return v.validated(v.lacking), nil
+		return v.validated(v.lacking), nil //nolint:nilerr // with no better proposal, the old reading stands
 	case v.wall() != nil && (!sure || v.repeated(proposal) != nil):
 		return Blocked(v.Page.URL, v.wall()), nil
 	case err != nil && old.fits():

@@ -62,7 +62,7 @@ func (c *consultation) onceForTemplate(ctx context.Context, question string, ask
 	}
 	met := ask(ctx)
 	if met == nil || ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // a call that was cancelled is no setback to remember
 	}
 	c.apply(met)
 	met.Markup, met.At = verify.Sketch(c.Doc), time.Now().UTC()
