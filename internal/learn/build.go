@@ -205,8 +205,10 @@ func (t *trial) lastingOnOtherPages(w *want, c *candidate, way way) float64 {
 	}
 	if c.base != nil && !w.isList() {
 		strength *= (0.9 - max(0, c.risk-0.25)) * (1 - 0.4*is(c.naming < 0.5 && c.prominence < 2) - 0.2*is(len(c.base.values[0]) > 3*len(c.values[0])+25))
-	} else if c.base != nil && c.steps[len(c.steps)-1].Regex != "" {
+	} else if c.base != nil && c.risk > 0 && c.steps[len(c.steps)-1].Regex != "" {
 		strength *= 0.6
+	} else if w.isList() && t.willHoldSeveral(c.column) {
+		strength *= 0.8
 	}
 	return strength
 }

@@ -207,7 +207,10 @@ func commonLead(c *column) string {
 
 // listCuts offers a text as a list: by its lines, or by the mark between its items.
 func (s *survey) listCuts(base *column, sentences bool) (cuts []*column) {
-	if len(base.texts()) > base.filled {
+	if items := base.texts(); len(items) > base.filled {
+		if len(items) > 3 && slices.ContainsFunc(items, func(item string) bool { return strings.HasSuffix(item, ":") }) {
+			return appendCut(nil, s.cut(base, -0.4, regex(`^(.*[^:])$`))) // an item that ends in a colon is a subheading
+		}
 		return nil
 	}
 	if len(base.steps) == 0 && slices.ContainsFunc(base.matches, func(m replay.Scope) bool { _, _, breaks := composition(m); return breaks > 0 }) {

@@ -35,7 +35,7 @@ func (t *trial) doubts() (doubts []record.Doubt) {
 			doubt.Kind, doubt.Message = ExampleMissing, fmt.Sprintf("the example for %s, %q, does not stand on the page as a value", w.Name, tree.Shorten(t.exampleText(f), 60))
 		case len(w.Labels) > 0 && c.naming < 2:
 			doubt.Kind, doubt.Message = ThinEvidence, fmt.Sprintf("no column is labelled %q; the best guess for %s is %s", w.Labels[0], w.Name, c.describe())
-		case rival != nil && lead < neededLead(c):
+		case rival != nil && lead < neededLead(w, c, rival):
 			doubt.Kind, doubt.Message = RivalColumn, fmt.Sprintf("%s could be %s or %s", w.Name, t.nameOf(c), t.nameOf(rival))
 			doubt.Options = append(doubt.Options, t.option(rival))
 		case c.example == 0 && t.shownRival(f) != nil:
@@ -62,9 +62,12 @@ func (t *trial) shownRival(f int) *candidate {
 	})
 }
 
-func neededLead(c *candidate) float64 {
-	if c.example > 0 {
+func neededLead(w *want, c, rival *candidate) float64 {
+	switch {
+	case c.example > 0:
 		return clearLead / 3
+	case w.Type == schema.URL && c.kin < 1 && c.recalled+c.survived < 0.5 && rival.naming > max(0.2, c.naming-0.1):
+		return 3 * clearLead // links all look alike, so nothing but a name tells them apart
 	}
 	return clearLead
 }

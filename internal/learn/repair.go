@@ -47,12 +47,12 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 			t.chosen[f] = nil
 		case blank && t.region.single:
 			t.lacked[f] = true
-			if c != nil && (c.naming < 0.55 || c.prominence < 0.3 || (c.form < 0.3 || c.doubt > 0.9) && (c.naming < 0.7 || t.ownLabel(c.column) == "")) {
+			if c != nil && (c.naming < 0.55 || c.prominence < 0.3 || (c.form < 0.3 || c.doubt > 0.9) && t.ownLabel(c.column) == "") {
 				t.chosen[f] = nil
 			} else if c != nil && !t.isPlainlyNamed(f, c) {
 				standing = append(standing, record.Doubt{Kind: ThinEvidence, Field: w.Name, Message: w.Name + " is not where it was, and may be " + t.nameOf(c), Options: []record.Option{t.option(c)}})
 			}
-		case blank && c != nil && c.recalled <= 0.5 && c.survived == 0 && (c.naming < 0.8 || c.base != nil):
+		case blank && c != nil && c.survived == 0 && (c.base != nil || c.recalled < 1 && c.naming < 0.8):
 			t.chosen[f] = nil
 		case swap >= 0 && byMeaning:
 			// The labels say one thing and the values another. Only a person can tell which of them the site got wrong.

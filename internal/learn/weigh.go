@@ -301,15 +301,15 @@ func (t *trial) listForm(w *want, c *candidate) float64 {
 	if items < 1.5 && c.looks().Length > 6 {
 		points -= 1.5
 	}
-	if items < 1.5 && c.base == nil && c.node.Type == html.ElementNode && soleChild(c.node, t.survey) != nil {
-		points -= 0.5 // when there is a second item, this element will hold both
+	if t.willHoldSeveral(c.column) {
+		points -= 0.5
 	}
 	if w.kind == itemsKind || w.kind == stepsKind || w.kind == proseKind {
 		points += 0.7*math.Log(min(items, 8)) + 0.3*math.Log(max(1, min(items, 40)/8)) - 1.1 + 1.5*(t.coverage(c.column)-1)
 	} else {
 		points += 0.3*math.Log(min(items, 4)) - 0.8*math.Log(max(1, items/12))
 	}
-	if c.base != nil && w.kind != classKind && c.looks().Length > 3.3 || slices.ContainsFunc(c.texts(), func(item string) bool { return t.isCaptionText(w, item) }) {
+	if c.base != nil && c.steps[len(c.steps)-1].Split != "" && w.kind != classKind && c.looks().Length > 3.3 || slices.ContainsFunc(c.texts(), func(item string) bool { return t.isCaptionText(w, item) }) {
 		points -= 0.8
 	}
 	if c.base != nil && len(c.base.texts()) == c.filled && len(c.texts()) > c.filled && w.kind != itemsKind && w.kind != stepsKind && w.kind != proseKind {
@@ -319,6 +319,11 @@ func (t *trial) listForm(w *want, c *candidate) float64 {
 		points -= 0.9 * max(0, math.Abs(math.Log(items/float64(past.Items)))-0.8)
 	}
 	return points
+}
+
+// willHoldSeveral reports a list of one whose element is around its item, and so will be around the second too.
+func (t *trial) willHoldSeveral(c *column) bool {
+	return 2*len(c.texts()) < 3*c.filled && c.base == nil && c.node.Type == html.ElementNode && soleChild(c.node, t.survey) != nil
 }
 
 // coverage is the share that a list's items make of the text from the first to the last. A true list has little between them.
@@ -617,6 +622,9 @@ func (t *trial) recall(f int, c *candidate) {
 		}
 	}
 	for _, old := range t.survived[f] {
+		if c.base != nil && old.ways[0].strength >= byLabel && slices.Equal(old.values, c.base.values) {
+			c.recalled *= 0.3 // under the same label the field now says more, and that is no reason to cut it down
+		}
 		if strength := old.ways[0].strength; difference(old.keys, c.keys) < 0.1 {
 			c.survived = max(c.survived, min(1, (strength-0.25)/0.65)*(1-0.6*is(strength < byWords))) + 0.1*is(c.survived > 0)
 		}

@@ -66,7 +66,11 @@ func (c Cutter) Read(match Scope) string {
 	if tree.IsObject(match.First) {
 		return ""
 	}
-	return match.Text()
+	text := match.Text()
+	if text == "" && !match.Loose && tree.Attr(match.First, "itemprop") != "" {
+		return tree.Attr(match.First, "content") // microdata may give its value either way
+	}
+	return text
 }
 
 // Cut applies the steps to text that Read gave, and appends what is left of it to out.
