@@ -192,7 +192,7 @@ func TestOneRowOfAListingDoesNotPassForThePage(t *testing.T) {
 		_, call.Text, _ = strings.Cut(call.Text, "the whole page")
 		return picking(call, "employer", `string "Maumee Tool Works"`, "city", `string "Akron"`, "affected", `int "40"`)
 	}, layoffFields()...)
-	a.expect(a.read(0, layoffs(0, finnish)), record.NeedsReview, 2)
+	a.expect(a.read(0, layoffs(0, finnish)), record.Failed, 2)
 	if second := a.service.Calls()[1].Text; !strings.Contains(second, "only one row") {
 		t.Errorf("the second round is not told why: %s", second)
 	}
