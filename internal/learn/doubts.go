@@ -66,6 +66,8 @@ func neededLead(w *want, c, rival *candidate) float64 {
 	switch {
 	case c.example > 0:
 		return clearLead / 3
+	case rival.recalled > c.recalled+0.4:
+		return 4 * clearLead // the last good values stand in the other place
 	case w.Type == schema.URL && c.kin < 1 && c.recalled+c.survived < 0.5 && rival.naming > max(0.2, c.naming-0.1):
 		return 3 * clearLead // links all look alike, so nothing but a name tells them apart
 	}

@@ -293,7 +293,7 @@ func creditListEchoes(candidates []*candidate) {
 			c.echo = max(c.echo, echo)
 		}
 	}
-	stated.echo = max(stated.echo, best)
+	stated.echo = max(stated.echo, best/2) // where the two differ in wording, the visible one wins
 }
 
 func wordCounts(text string) map[string]int {

@@ -455,6 +455,9 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	} else if w.isNumber() && (struck > 0 || c.naming < 0.9) {
 		points += 3 * (1 - struck) * (0.3 + is(struck > 0))
 	}
+	if t.region.single && c.node.DataAtom == atom.Th && tree.Child(c.node.Parent, "td") == nil && c.example == 0 {
+		points += 2 * is(len(t.cellsOf(c.node.Parent)) > 1) // one of a table's headers
+	}
 	if t.isMixed(c.source) {
 		points++
 	}
