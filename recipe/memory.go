@@ -7,6 +7,8 @@ type Profile struct {
 	Fields []FieldProfile `json:"fields"`
 	// Unclaimed is the largest share of look-alike rows that a validated run left out.
 	Unclaimed float64 `json:"unclaimed,omitempty"`
+	// SaysEmpty is for a template that has words such as "no results" on it even when it has records.
+	SaysEmpty bool `json:"says_empty,omitempty"`
 	// Headers are the table headers that have been seen, so that a new one is mentioned once.
 	Headers []string `json:"headers,omitempty"`
 	// Skeleton is a sketch of the template's markup, which tells a redesign from a page that lacks a value.

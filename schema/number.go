@@ -11,6 +11,9 @@ import (
 // code such as A-12 may not. mark settles only what the text leaves open: without it "1,234" is 1234 and "1.234"
 // is 1.234.
 func ParseFloat(text string, mark Decimal) (float64, bool) {
+	if len(text) < 40 && strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		text = withCents(text)
+	}
 	n, ok := onlyNumber(text)
 	if !ok {
 		return 0, false
@@ -94,7 +97,7 @@ func onlyNumber(text string) (number, bool) {
 	if n.Start == 0 && n.End == len(text) {
 		return n, true
 	}
-	if strings.Contains(text, "#DIV/0") || n.inCode(text) || n.hasVulgarFraction(text) || n.hasTrailingMinus(text) {
+	if strings.Contains(text, "#DIV/0") || n.inCode(text) || n.isBound(text) || n.hasVulgarFraction(text) || n.hasTrailingMinus(text) {
 		return n, false
 	}
 	n.negative = n.negative || n.isAccountingLoss(text)

@@ -82,6 +82,9 @@ func (t *trial) convinces(f int, c *candidate) bool {
 	if !vouched && t.isNamedOtherwise(c) && w.Type != schema.Date && w.Type != schema.URL && w.kind != titleKind && habits()[w.kind].gain < 1.4 {
 		return false
 	}
+	if m := w.match(t.survey, t.ownLabel(c.column)); w.isNumber() && m.clash > 0 && m.phrase == 0 && c.naming < 2 && c.recalled+c.survived == 0 {
+		return false // "Deaths per 100,000" is not "deaths"
+	}
 	if t.region.single && (c.doubt > 1.7 && c.recalled < 0.5 || w.isList() && len(c.texts()) == 1 && (w.kind == itemsKind || w.kind == stepsKind || w.kind == proseKind)) {
 		return false
 	}

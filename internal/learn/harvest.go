@@ -143,7 +143,8 @@ func (h *harvester) harvestRows() {
 		case h.region.single:
 			start = byPosition
 		}
-		if !h.region.single {
+		// A table's row is no value, and to read from it would get round what the headers say.
+		if !h.region.single && (row.Grid == nil || row.Grid.Labels == nil) {
 			h.note(route{}, start, row.Scope)
 		}
 		h.walk(row.Members(), place{bases: []way{{strength: 1}}, trails: []trail{{strength: start}}})

@@ -1,6 +1,12 @@
 package learn
 
-import "slices"
+import (
+	"slices"
+
+	"golang.org/x/net/html"
+
+	"github.com/reweave/reweave/internal/tree"
+)
 
 // hasSubstance reports whether a trial found anything worth showing, rather than a few columns that merely parse.
 func (t *trial) hasSubstance() bool {
@@ -33,6 +39,14 @@ func isPlainlyListing(trials []*trial) bool {
 	return 3*named >= 2*len(trials[0].chosen)
 }
 
+// holdsHeadline reports rows of which one has the page's only h1.
+func (t *trial) holdsHeadline() bool {
+	if t.headline == nil || tree.HeadingLevel(t.headline) != 1 || !isWithin(t.headline, t.region.members()) {
+		return false
+	}
+	return !slices.ContainsFunc(t.elements, func(n *html.Node) bool { return n != t.headline && tree.HeadingLevel(n) == 1 })
+}
+
 // outweighs decides between the page as one record and its best listing, for a caller who did not say.
 // When the page's values are simply those of one of the listing's rows, it is a listing.
 func (t *trial) outweighs(listing *trial) bool {
@@ -48,6 +62,9 @@ func (t *trial) outweighs(listing *trial) bool {
 	}
 	if r := listing.region; len(r.locator.Headers) > 1 && len(r.rows) > 2 && 2*t.of(r.grids[0].Table).text > t.of(t.doc.Root).text {
 		return false // the page is little but this table
+	}
+	if listing.holdsHeadline() {
+		return true // one of the rows is the page's own subject, and the others are teasers
 	}
 	if listing.recordCount() >= 2 && 2*inRows >= found && listing.region.prior > 1.5 {
 		return false

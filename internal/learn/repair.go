@@ -1,7 +1,9 @@
 package learn
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html/atom"
 
@@ -36,6 +38,11 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 		swap := slices.IndexFunc(verdict.Doubts, func(d record.Doubt) bool { return d.Field == w.Name && d.Kind == verify.Swapped })
 		blank := slices.Contains(verdict.Absent, w.Name) || at >= 0 && verdict.Doubts[at].Kind == verify.Blank
 		byMeaning := strengthOf(w.old.Locators[0], t.doc) >= byClass+0.15*is(t.region.single)
+		if was := w.old.Locators[0].Column + w.old.Locators[0].Label; c != nil && w.isNumber() && was != "" && c.recalled < 0.3 {
+			if now := t.ownLabel(c.column); now != "" && unitIn(now) != unitIn(was) {
+				standing = append(standing, record.Doubt{Kind: ThinEvidence, Field: w.Name, Message: fmt.Sprintf("%s may have changed its unit: %q has become %q", w.Name, was, now)})
+			}
+		}
 		switch {
 		case !sameMarkup:
 			if c != nil && !c.isVouchedFor() && c.score() < leastScore+1 && c.form < 1.5 {
@@ -62,6 +69,19 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 		}
 	}
 	return standing
+}
+
+// unitIn returns the words of a label that scale its numbers.
+func unitIn(label string) string {
+	var unit []string
+	for _, word := range tokenize(label) {
+		for _, name := range []string{"thousand", "million", "billion", "percent", "rate"} {
+			if word.means(name) {
+				unit = append(unit, name)
+			}
+		}
+	}
+	return strings.Join(unit, " ")
 }
 
 // stillReadsMost reports a page of one record on which most fields stand in the first of their visible places.
@@ -96,7 +116,7 @@ func (p *Proposal) holdToPast(task Task) {
 			if p.Reading.Doc.Ending == tree.Open && verify.Resemblance(p.Reading.Doc, task.Profile) >= verify.SameTemplate {
 				p.doubt(doubt)
 			}
-		case verify.Blank, verify.Drifted, verify.WrongType:
+		case verify.Blank, verify.Drifted, verify.WrongType, verify.NoRows:
 			if sameMarkup {
 				p.doubt(doubt)
 			}

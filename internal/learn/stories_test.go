@@ -116,6 +116,10 @@ func TestLearning(t *testing.T) {
 		{"the example settles the order of day and month", `<table><tr><th>A<th>B` + all(`<tr><td>$name<td>0$n/11/2026`), "firm=Akron Tool Works;on:date=2026-11-01", "6 {firm:Lakeside Paper Mill,on:2026-11-02}"},
 		{"lists", all(`<article><h2>$name</h2><p class=tags><a href=/t/a>$town</a> <a href=/t/b>Ohio</a></p></article>`), "title;tags:strings", "6 {title:Lakeside Paper Mill,tags:[Lorain,Ohio]}"},
 		{"one record, among teasers", stool, "name;price:float;brand", "1 {name:Oak stool,price:39.9,brand:Acme}"},
+		{"a product with one teaser", `<title>Oak stool</title><div><h1>Oak stool</h1><b class=price>$30</b></div><div><h3>Ash bench</h3><b class=price>$45</b></div>`, "name;price:float", "1 {name:Oak stool,price:30}"},
+		{"raised cents", all(`<div><h3>$name</h3><p class=price>$$n<sup>99</sup></p></div>`), "name;price:float", "6 {name:Lakeside Paper Mill,price:2.99}"},
+		{"a footnote's mark", strings.Replace(table, "1,250", "1,250<sup>3</sup>", 1), byNames, lakeside},
+		{"section rows in bold", `<table><tr><th>Employer<th>Workers<tr><td><b>North</b><td>` + all(`<tr><td>$name<td>$jobs`), "employer;workers:int", "6 {employer:Lakeside Paper Mill,workers:1250}"},
 		{"a table with no rows yet", `<table><tr><th>Employer<th>City<th>Workers</table>`, byNames, "0"},
 		{"discovery in a table", table, "", "6 {company:Lakeside Paper Mill,town:Lorain,employees_affected:1250}"},
 		{"discovery in cards", cards, "", "6 {title:Lakeside Paper Mill,url:https://s.test/n/2,city:Lorain,text:1,250 workers}"},
@@ -157,6 +161,9 @@ func TestThinEvidenceIsADoubt(t *testing.T) {
 		{"the example is elsewhere", table, "employer=Nowhere Ltd;city", learn.ExampleMissing},
 		{"a field is not there", table, byNames + ";phone", verify.NeverLocated},
 		{"day and month could be either", `<table><tr><th>Firm<th>Date` + all(`<tr><td>$name<td>0$n/11/2026`), "employer;date:date", verify.Spelling},
+		{"a rate is no count", `<table><tr><th>Firm<th>Workers per 1,000` + all(`<tr><td>$name<td>$jobs`), "employer;workers:int", verify.NeverLocated},
+		{"a total by another name", strings.Replace(table, "</table>", "<tr><td>Statewide<td>All<td>1,789</table>", 1), byNames, verify.TotalRow},
+		{"a table in two halves", `<table><tr><th>Firm<th>Jobs<th>Firm<th>Jobs` + all(`<tr><td>$name<td>$jobs<td>$town Mill<td>$n`), "firm;jobs:int", verify.Layout},
 		{"a column of the wrong type", `<table><tr><th>Firm<th>Town<th>Date` + all(`<tr><td>$name<td>$town<td>soon`), "employer;city;date:date", verify.WrongType},
 	}
 	for _, test := range tests {
@@ -183,6 +190,7 @@ func TestRepair(t *testing.T) {
 		{"a renamed header", table, strings.Replace(table, "Town", "Where", 1), byNames, lakeside, true},
 		{"a gone field is not filled from its neighbour", table, menu + `<table><tr><th>Company<th>Town<th>Case` + all(`<tr><td>$name<td>$town<td>7$n`), byNames, "6 {employer:Lakeside Paper Mill,city:Lorain,workers:null}", false},
 		{"values swapped under their old headers", table, menu + `<table><tr><th>Company<th>Town<th>Employees affected` + all(`<tr><td>$town<td>$name<td>$jobs`), byNames, "", false},
+		{"another unit", table, menu + `<table><tr><th>Company<th>Town<th>Employees (thousands)` + all(`<tr><td>$name<td>$town<td>$n`), byNames, "", false},
 		{"a label with no value is no rot", stool, strings.NewReplacer("<dd>Acme", "<dd>", `,"brand":{"name":"Acme"}`, "").Replace(stool), product, "1 {name:Oak stool,price:39.9,brand:null}", true},
 	}
 	for _, test := range tests {

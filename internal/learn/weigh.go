@@ -120,7 +120,7 @@ func (t *trial) isLabelled(w *want, c *column, labels []label) bool {
 		if grid := t.region.sample[0].Grid; grid != nil && isPositional(given) {
 			return slices.ContainsFunc(c.ways, func(way way) bool { return way.column != "" && grid.Column(way.column) == grid.Column(given) })
 		}
-		return slices.ContainsFunc(labels, func(l label) bool { return l.own && tree.Fold(given) == tree.Fold(l.text) })
+		return given == c.describe() || slices.ContainsFunc(labels, func(l label) bool { return l.own && tree.Fold(given) == tree.Fold(l.text) })
 	})
 }
 

@@ -191,4 +191,4 @@ func kinship(a, b token) float64 {
 
 // qualifiers are the meanings that make another field of a word, as "old" does of "price".
 // A label that has one fits only a field that has it too.
-var qualifiers = []string{"former", "discount", "extra", "end", "updated", "last", "best", "worst", "currency", "image", "fax", "percent", "count", "birth"}
+var qualifiers = []string{"former", "discount", "extra", "end", "updated", "last", "best", "worst", "currency", "image", "fax", "percent", "rate", "count", "birth"}

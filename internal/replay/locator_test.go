@@ -46,6 +46,7 @@ func TestLocatorsLeadToTheirValues(t *testing.T) {
 		{"lines as rows", `<p>A - 1<br>B - 2<br>`, `{"css":"p","lines":true}`, "string", `{"steps":[{"regex":"^(.+) -"}]}`, `["A","B"]`},
 		{"last number", `<p>62 of 90`, `{"css":"p"}`, "int", `{"steps":[{"number":-1}]}`, `[90]`},
 		{"the struck-out price is skipped", `<p><del>$12</del> $9`, `{"css":"p"}`, "float", `{}`, `[9]`},
+		{"a new line starts another number", `<p>10<br>200<p>1 200<br>`, `{"css":"p"}`, "int", `{}`, `[null,1200]`},
 		{"list", `<p><a>x</a>, <a>y</a>`, `{"css":"p"}`, "strings", `{"css":"a"}`, `[["x","y"]]`},
 		{"JSON array", `{"d":{"a/b":[{"n":1.234},{"n":2}]}}`, `{"data":"d/a\\/b[*]"}`, "float", `{"path":"n"}`, `[1.234,2]`},
 		{"XML attribute", `<r><i n="1"/><i n="2"/></r>`, `{"data":"r/i[*]"}`, "int", `{"steps":[{"attribute":"n"}]}`, `[1,2]`},

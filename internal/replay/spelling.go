@@ -117,6 +117,11 @@ func (s *Spelling) Parse(doc *tree.Doc, t schema.Type, found Found) any {
 	text, mark := found.Texts[0], s.Decimal
 	if (t == schema.Int || t == schema.Float) && IsMachineNumber(found) {
 		mark = schema.Point
+	} else if (t == schema.Int || t == schema.Float) && strings.Contains(text, " ") && found.Node != nil && found.Node.FirstChild != found.Node.LastChild {
+		// A space may group a number's thousands, but a new line starts another number.
+		if lines := tree.Whole(found.Node).Lines(); len(lines) > 1 && strings.Join(lines, " ") == text {
+			text = strings.Join(lines, "; ")
+		}
 	}
 	switch t {
 	case schema.Strings:

@@ -15,7 +15,9 @@ import (
 // classify gives each row its kind and section, and the grid its labels.
 func (g *Grid) classify() {
 	for i := range g.Rows {
-		g.Rows[i].Kind = g.kindByShape(&g.Rows[i])
+		if g.Rows[i].Kind = g.kindByShape(&g.Rows[i]); i > 0 && g.Rows[i].Kind == BodyRow && isBoldHeading(&g.Rows[i-1], &g.Rows[i]) {
+			g.Rows[i-1].Kind = SectionRow
+		}
 	}
 	g.findHeader()
 	var section *html.Node
@@ -35,6 +37,14 @@ func (g *Grid) classify() {
 		}
 		row.Section = section
 	}
+}
+
+// isBoldHeading reports a row that is empty but for a first cell in bold, over a row whose first cell is plain.
+func isBoldHeading(row, below *Row) bool {
+	if row.Kind != BodyRow || len(row.Cells) < 2 || slices.ContainsFunc(row.Cells[1:], hasText) || !hasText(row.Cells[0]) || !hasText(below.Cell(0)) {
+		return false
+	}
+	return lookOf(row.Cells[0]).bold && !lookOf(below.Cells[0]).bold
 }
 
 func hasText(cell *html.Node) bool { return cell != nil && !IsBlank(cell) }

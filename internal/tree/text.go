@@ -118,6 +118,9 @@ func (w *textWriter) node(n *html.Node, keepLines bool) {
 	case n.Type == html.TextNode:
 		w.write(n.Data, keepLines)
 	case n.Type != html.ElementNode || Unseen(n):
+	case n.DataAtom == atom.Sup && isFigure(Text(n)):
+		// Raised, a footnote's number or a price's cents cannot run into the number before.
+		w.write(raise.Replace(Text(n)), false)
 	default:
 		block := IsBlock(n)
 		if block {
@@ -130,6 +133,12 @@ func (w *textWriter) node(n *html.Node, keepLines bool) {
 			w.gap(w.newline)
 		}
 	}
+}
+
+var raise = strings.NewReplacer("0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹")
+
+func isFigure(text string) bool {
+	return text != "" && len(text) <= 2 && strings.Trim(text, "0123456789") == ""
 }
 
 func (w *textWriter) write(text string, keepLines bool) {

@@ -33,7 +33,7 @@ func Remember(reading *replay.Reading, profile *recipe.Profile, history *recipe.
 		return
 	}
 	if profile.Runs++; profile.Skeleton == nil {
-		profile.Skeleton = skeleton(reading.Doc)
+		profile.Skeleton, profile.SaysEmpty = skeleton(reading.Doc), reading.Program.Recipe.Rows != nil && SaysEmpty(reading.Doc)
 		unclaimed, _ := lookAlikes(reading)
 		profile.Unclaimed = float64(unclaimed) / float64(len(reading.Rows))
 	}

@@ -67,6 +67,9 @@ func (c *checker) checkRows() {
 			c.doubt(Layout, "", "%s", doubt)
 		}
 	}
+	c.checkHalves()
+	for i := 0; i < len(r.Columns) && !c.checkTotal(&r.Columns[i]); i++ {
+	}
 	if c.profile == nil || c.profile.Runs == 0 {
 		if _, lost := lookAlikes(r); 25*lost > len(r.Rows) && r.Program.Recipe.Rows.MinFields > 0 {
 			c.doubt(RowsLost, "", "%d rows that have all the fields were not read, beside the %d that were", lost, len(r.Rows))
@@ -80,11 +83,20 @@ func (c *checker) checkRows() {
 	}
 	if lost, _ := lookAlikes(r); lost > 0 && float64(lost) > 1.5*c.profile.Unclaimed*float64(len(r.Rows))+0.04*float64(len(r.Rows)) {
 		c.doubt(RowsLost, "", "%d rows that look like records were not read, beside the %d that were", lost, len(r.Rows))
+	} else if c.history != nil && c.isAllNew() && r.Doc.Kind == tree.HTML && !c.profile.SaysEmpty && SaysEmpty(r.Doc) {
+		c.doubt(NoRows, "", "the page now says that it has no results, so its %d rows may be suggestions", len(r.Rows))
 	} else if c.history != nil && len(r.Rows) < c.history.Rows {
 		if left := c.knownValuesOutside(); left > 1 && 10*left >= min(c.history.Rows, keptRecords) {
 			c.doubt(RowsLost, "", "%d earlier records are still on the page, but outside the %d rows that were read", left, len(r.Rows))
 		}
 	}
+}
+
+// isAllNew reports a source that shows none of the records that it showed before.
+func (c *checker) isAllNew() bool {
+	first := &c.reading.Columns[0]
+	known := c.history.Columns[first.Field.Name]
+	return len(known) > 0 && !slices.ContainsFunc(texts(first, keptRecords), func(text string) bool { return slices.Contains(known, text) })
 }
 
 // lookAlikes counts the rows that were left out and the rows' siblings that are built as the records are.

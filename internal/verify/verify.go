@@ -24,6 +24,7 @@ const (
 	Struck       = "struck_through"
 	Spelling     = "spelling"
 	HalfReceived = "half_received"
+	TotalRow     = "total_row"
 	Layout       = "layout"
 	Redesigned   = "redesigned"
 )

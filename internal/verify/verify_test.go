@@ -70,6 +70,7 @@ func TestRotIsNoticedAndNewContentIsNot(t *testing.T) {
 		{"one value absent", strings.Replace(shop(0, 12, card), "$25", "", 1), ""},
 		{"honestly empty", "<html><body><h1>Shop</h1><p>No results found.</p></body></html>", ""},
 		{"empty without a word", "<html><body><h1>Shop</h1><ul></ul></body></html>", verify.NoRows},
+		{"suggestions under no results", strings.Replace(shop(100, 3, card), "<ul>", "<p>No products match your search.</p><ul>", 1), verify.NoRows},
 		{"known values swapped", shop(0, 12, swapped), verify.Swapped},
 		{"new values swapped", shop(100, 12, swapped), verify.Swapped},
 		{"a field gone blank", shop(0, 12, changed("%[2]s", "")), verify.Blank},

@@ -1,0 +1,49 @@
+package verify
+
+import (
+	"math"
+
+	"github.com/reweave/reweave/internal/replay"
+)
+
+// checkHalves notices a table that is set in two halves side by side, of which the recipe reads one.
+func (c *checker) checkHalves() {
+	if len(c.reading.Grids) == 0 {
+		return
+	}
+	grid := c.reading.Grids[0]
+	half := len(grid.Labels) / 2
+	for i, label := range grid.Labels[:half] {
+		if label != "" && grid.Column(label+" (2)") <= i {
+			return
+		}
+	}
+	if half > 1 && len(c.reading.Columns) <= half {
+		c.doubt(Layout, "", "the table repeats its headers side by side, and only the rows of its first part were read")
+	}
+}
+
+// checkTotal notices a first or last row that is the sum of the others, whatever it is called.
+func (c *checker) checkTotal(column *replay.Column) bool {
+	const fewest, smallest = 4, 20 // below these a sum comes out by chance
+	amount := func(cell *replay.Cell) float64 {
+		if whole, ok := cell.Value.(int64); ok {
+			return float64(whole)
+		}
+		number, _ := cell.Value.(float64)
+		return number
+	}
+	sum, terms := 0.0, 0
+	for i := range column.Cells {
+		if number := amount(&column.Cells[i]); number != 0 {
+			sum, terms = sum+number, terms+1
+		}
+	}
+	for _, row := range []int{0, len(column.Cells) - 1} {
+		if total := amount(&column.Cells[row]); terms >= fewest && total >= smallest && math.Abs(sum-2*total) < 1e-6 {
+			c.doubt(TotalRow, "", "record %d may be a total: its %s is the sum of all the others", row+1, column.Field.Name)
+			return true
+		}
+	}
+	return false
+}
