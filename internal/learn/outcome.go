@@ -27,14 +27,18 @@ func (t *trial) found() (count int) {
 	return count
 }
 
-// isPlainlyListing reports a table with a header that has most of the fields, which no reading as one record could beat.
+// isPlainlyListing reports a listing that has most of the fields, and that no reading as one record could beat:
+// a table with a header, or a long run of rows that is most of the page.
 func isPlainlyListing(trials []*trial) bool {
-	if len(trials) == 0 || trials[0].region.locator.Headers == nil {
+	if len(trials) == 0 {
+		return false
+	}
+	if t := trials[0]; t.region.locator.Headers == nil && (t.estimatedRecords() < 200 || 4*t.textInRows() < 3*t.of(t.doc.Root).text) {
 		return false
 	}
 	named := 0
 	for _, c := range trials[0].chosen {
-		named += int(is(c != nil && (c.naming > 0.7 || c.example > 0)))
+		named += int(is(c != nil && (c.naming > 0.6 || c.example > 0 || c.prominence > 2)))
 	}
 	return 3*named >= 2*len(trials[0].chosen)
 }

@@ -161,7 +161,7 @@ func TestThinEvidenceIsADoubt(t *testing.T) {
 		{"the example is elsewhere", table, "employer=Nowhere Ltd;city", learn.ExampleMissing},
 		{"a field is not there", table, byNames + ";phone", verify.NeverLocated},
 		{"day and month could be either", `<table><tr><th>Firm<th>Date` + all(`<tr><td>$name<td>0$n/11/2026`), "employer;date:date", verify.Spelling},
-		{"a rate is no count", `<table><tr><th>Firm<th>Workers per 1,000` + all(`<tr><td>$name<td>$jobs`), "employer;workers:int", verify.NeverLocated},
+		{"a rate is no count", `<table><tr><th>Firm<th>Workers per 1,000` + all(`<tr><td>$name<td>$jobs`), "employer;workers:int", learn.ThinEvidence},
 		{"a total by another name", strings.Replace(table, "</table>", "<tr><td>Statewide<td>All<td>1,789</table>", 1), byNames, verify.TotalRow},
 		{"a table in two halves", `<table><tr><th>Firm<th>Jobs<th>Firm<th>Jobs` + all(`<tr><td>$name<td>$jobs<td>$town Mill<td>$n`), "firm;jobs:int", verify.Layout},
 		{"a column of the wrong type", `<table><tr><th>Firm<th>Town<th>Date` + all(`<tr><td>$name<td>$town<td>soon`), "employer;city;date:date", verify.WrongType},
