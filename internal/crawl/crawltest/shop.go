@@ -48,9 +48,10 @@ type Settings struct {
 // NewShop starts a shop, which ends with the test.
 func NewShop(t testing.TB, settings Settings) *Shop {
 	s := &Shop{settings: settings, hits: map[string]int{}}
-	server := httptest.NewServer(s)
+	server := httptest.NewUnstartedServer(s)
+	s.URL = "http://" + server.Listener.Addr().String() // before the start, since the handler reads it
+	server.Start()
 	t.Cleanup(server.Close)
-	s.URL = server.URL
 	return s
 }
 
