@@ -50,6 +50,9 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	if t.region.single && c.node.DataAtom == atom.Th && tree.Child(c.node.Parent, "td") == nil && c.example == 0 {
 		points += 2 * is(len(t.cellsOf(c.node.Parent)) > 1) // one of a table's headers
 	}
+	if c.node.DataAtom == atom.Sup || t.region.single && !w.isList() && t.isUnderTeaserHeading(c.column) {
+		points += 2
+	}
 	if t.isMixed(c.source) {
 		points++
 	}
@@ -66,6 +69,12 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 		points += 2 * is(t.isCaption(w, c.column))
 	}
 	return points
+}
+
+// isUnderTeaserHeading reports a value under a heading such as "Related" or "You may also like".
+func (t *trial) isUnderTeaserHeading(c *column) bool {
+	pair := t.pairs[c.node]
+	return pair.Marked && !pair.Firm && slices.ContainsFunc(t.tokenize(pair.Label), func(word token) bool { return word.stem == "also" || zoneOfWord(word.stem) == inAside })
 }
 
 // shareOf is the share of the matches whose element passes the test.

@@ -43,9 +43,10 @@ func isPlainlyListing(trials []*trial) bool {
 	return 3*named >= 2*len(trials[0].chosen)
 }
 
-// holdsHeadline reports rows of which one has the page's only h1.
+// holdsHeadline reports rows of which one has the page's only h1, or that all borrow it for a field.
 func (t *trial) holdsHeadline() bool {
-	if t.headline == nil || tree.HeadingLevel(t.headline) != 1 || !isWithin(t.headline, t.region.members()) {
+	borrows := func(c *candidate) bool { return c != nil && tree.Contains(t.headline, c.node) }
+	if t.headline == nil || tree.HeadingLevel(t.headline) != 1 || !isWithin(t.headline, t.region.members()) && (!slices.ContainsFunc(t.chosen, borrows) || t.steadyFields() > 1) {
 		return false
 	}
 	return !slices.ContainsFunc(t.elements, func(n *html.Node) bool { return n != t.headline && tree.HeadingLevel(n) == 1 })

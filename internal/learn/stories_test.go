@@ -117,6 +117,7 @@ func TestLearning(t *testing.T) {
 		{"lists", all(`<article><h2>$name</h2><p class=tags><a href=/t/a>$town</a> <a href=/t/b>Ohio</a></p></article>`), "title;tags:strings", "6 {title:Lakeside Paper Mill,tags:[Lorain,Ohio]}"},
 		{"one record, among teasers", stool, "name;price:float;brand", "1 {name:Oak stool,price:39.9,brand:Acme}"},
 		{"a product with one teaser", `<title>Oak stool</title><div><h1>Oak stool</h1><b class=price>$30</b></div><div><h3>Ash bench</h3><b class=price>$45</b></div>`, "name;price:float", "1 {name:Oak stool,price:30}"},
+		{"a product with a related price", `<main><h1>Oak stool</h1><b class=price>$30</b><h2>Related</h2><div><a href=/b>Ash bench</a><b class=price>$45</b></div></main>`, "name;price:float", "1 {name:Oak stool,price:30}"},
 		{"raised cents", all(`<div><h3>$name</h3><p class=price>$$n<sup>99</sup></p></div>`), "name;price:float", "6 {name:Lakeside Paper Mill,price:2.99}"},
 		{"a footnote's mark", strings.Replace(table, "1,250", "1,250<sup>3</sup>", 1), byNames, lakeside},
 		{"section rows in bold", `<table><tr><th>Employer<th>Workers<tr><td><b>North</b><td>` + all(`<tr><td>$name<td>$jobs`), "employer;workers:int", "6 {employer:Lakeside Paper Mill,workers:1250}"},
@@ -163,6 +164,8 @@ func TestThinEvidenceIsADoubt(t *testing.T) {
 		{"day and month could be either", `<table><tr><th>Firm<th>Date` + all(`<tr><td>$name<td>0$n/11/2026`), "employer;date:date", verify.Spelling},
 		{"a rate is no count", `<table><tr><th>Firm<th>Workers per 1,000` + all(`<tr><td>$name<td>$jobs`), "employer;workers:int", learn.ThinEvidence},
 		{"a total by another name", strings.Replace(table, "</table>", "<tr><td>Statewide<td>All<td>1,789</table>", 1), byNames, verify.TotalRow},
+		{"a row that lacks a cell", strings.Replace(table, "<td>Kent", "", 1), byNames, verify.Layout},
+		{"rows of one cell under the header", `<table><tr><th>Employer<th>Workers` + all(`<tr><td colspan=2>$name $jobs`), "employer;workers:int", verify.NoRows},
 		{"a table in two halves", `<table><tr><th>Firm<th>Jobs<th>Firm<th>Jobs` + all(`<tr><td>$name<td>$jobs<td>$town Mill<td>$n`), "firm;jobs:int", verify.Layout},
 		{"a column of the wrong type", `<table><tr><th>Firm<th>Town<th>Date` + all(`<tr><td>$name<td>$town<td>soon`), "employer;city;date:date", verify.WrongType},
 	}

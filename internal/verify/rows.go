@@ -44,6 +44,8 @@ func (c *checker) checkEmpty() {
 	switch {
 	case slices.ContainsFunc(r.Skipped, func(row replay.SkippedRow) bool { return !saysEmpty().MatchString(row.Text()) }):
 		c.doubt(NoRows, "", "the recipe's rows are there, but they hold none of its fields")
+	case slices.ContainsFunc(r.Grids, hasRowsOfOneCell):
+		c.doubt(NoRows, "", "the table has rows, but each is one cell across its columns")
 	case c.knownValuesOutside() > 0:
 		c.doubt(NoRows, "", "the recipe finds no rows, though earlier records are still on the page")
 	case r.EmptyList:
@@ -68,6 +70,7 @@ func (c *checker) checkRows() {
 		}
 	}
 	c.checkHalves()
+	c.checkShortRows()
 	for i := 0; i < len(r.Columns) && !c.checkTotal(&r.Columns[i]); i++ {
 	}
 	if c.profile == nil || c.profile.Runs == 0 {

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/schema"
 )
 
 // checkHalves notices a table that is set in two halves side by side, of which the recipe reads one.
@@ -20,6 +22,40 @@ func (c *checker) checkHalves() {
 	}
 	if half > 1 && len(c.reading.Columns) <= half {
 		c.doubt(Layout, "", "the table repeats its headers side by side, and only the rows of its first part were read")
+	}
+}
+
+// hasRowsOfOneCell reports more rows across a table than a title and a "no results" would make.
+func hasRowsOfOneCell(grid *tree.Grid) bool {
+	count := 0
+	for _, row := range grid.Rows {
+		if row.Kind == tree.SectionRow {
+			count++
+		}
+	}
+	return count > 2
+}
+
+// checkShortRows notices a row that lacks a cell, so that a number has slid into a column of words.
+func (c *checker) checkShortRows() {
+	wordy := map[*replay.Column]bool{}
+	for i, row := range c.reading.Rows {
+		if row.Grid == nil || len(row.Cells.Cells) >= len(row.Grid.Labels) {
+			continue
+		}
+		for f := range c.reading.Columns {
+			column := &c.reading.Columns[f]
+			if text, ok := column.Cells[i].Value.(string); !ok || column.Field.Type != schema.String || SortOf(text) != Number {
+				continue
+			}
+			if _, known := wordy[column]; !known {
+				wordy[column] = LookOf(texts(column, keptRecords)).Sorts[Words] > 0.6
+			}
+			if wordy[column] {
+				c.doubt(Layout, column.Field.Name, "record %d has fewer cells than the header, and its %s is a number", i+1, column.Field.Name)
+				return
+			}
+		}
 	}
 }
 
