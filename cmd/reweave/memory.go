@@ -8,7 +8,7 @@ import (
 )
 
 // paceCollector changes how far the heap grows between collections, where Go would let it double.
-// A small heap may grow further, or it would be collected every few pages. A large one grows by 15%: the tree of a
+// A small heap may grow further, or it would be collected every few pages. A large one grows by 10%: the tree of a
 // sheet of 200,000 rows is live to the end, and doubling it would take over a gigabyte.
 // It looks again after every collection, and leaves a user's own GOGC alone.
 func paceCollector() {
@@ -21,7 +21,7 @@ func paceCollector() {
 	live := max(smallest, sample[0].Value.Uint64())
 	percent := max(100, int(100*leastRoom/live))
 	if live > large {
-		percent = 15
+		percent = 10
 	}
 	debug.SetGCPercent(percent)
 	runtime.AddCleanup(new([32]byte), func(struct{}) { paceCollector() }, struct{}{})

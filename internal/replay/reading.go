@@ -50,7 +50,7 @@ type Cell struct {
 	// Placed says that a locator led to a place, even if there is no value in it.
 	Placed bool
 	// Locator is the index of the locator that supplied the value.
-	Locator int
+	Locator uint8
 	// Agreed and Differed are bit sets of the other locators, by what they found. One that found nothing is in neither.
 	Agreed, Differed uint16
 }
@@ -174,7 +174,7 @@ func (f *field) vote(sheet *Sheet, row *Row) Cell {
 		if len(found[i].Texts) == 0 || f.locators[i].CheckOnly {
 			continue
 		}
-		cell, backing := Cell{Found: found[i], Locator: i}, 0
+		cell, backing := Cell{Found: found[i], Locator: uint8(i)}, 0
 		for j := range found {
 			switch {
 			case j == i || len(found[j].Texts) == 0:
