@@ -14,18 +14,29 @@ func (p *Program) findCues() *tree.Cues {
 	var cues tree.Cues
 	// Searches go over the whole page, and the others stay within what was found.
 	var searches, others []*selector
-	readsData := false
+	add := func(cue tree.Cue) {
+		if !slices.Contains(cues.Elements, cue) {
+			cues.Elements = append(cues.Elements, cue)
+		}
+	}
 	if p.rows != nil {
-		searches, others, readsData = append(searches, p.rows.css), append(others, p.rows.table), p.rows.Data != ""
+		searches, others = append(searches, p.rows.css), append(others, p.rows.table)
+		if p.rows.Data != "" {
+			add(tree.DataCue(p.rows.data.root()))
+		} else if p.rows.readsTables() {
+			searches = append(searches, anyTable)
+		}
 	}
 	for _, f := range p.fields {
 		if IsNested(f.Type) {
 			return nil
 		}
 		for _, l := range f.locators {
-			searches, others, readsData = append(searches, l.above), append(others, l.sibling, l.css), readsData || l.Data != ""
+			searches, others = append(searches, l.above), append(others, l.sibling, l.css)
 			switch {
-			case p.rows != nil || l.Data != "":
+			case l.Data != "":
+				add(tree.DataCue(l.data.root()))
+			case p.rows != nil:
 			case l.Label == "":
 				searches = append(searches, l.css)
 			case l.label == "":
@@ -43,12 +54,9 @@ func (p *Program) findCues() *tree.Cues {
 		case s == nil:
 		case s.cue == nil:
 			return nil
-		case !slices.Contains(cues.Elements, *s.cue):
-			cues.Elements = append(cues.Elements, *s.cue)
+		default:
+			add(*s.cue)
 		}
-	}
-	if readsData {
-		cues.Elements = append(cues.Elements, tree.ScriptCue())
 	}
 	return &cues
 }

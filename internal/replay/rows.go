@@ -78,8 +78,7 @@ func (f *RowFinder) Find(doc *tree.Doc, within Scope) Listing {
 
 func (f *RowFinder) readsTables() bool { return f.table != nil || len(f.Headers) > 0 }
 
-// anyTable needs no cue, since no table is ever in a fold.
-var anyTable = &selector{css: cascadia.Selector(func(n *html.Node) bool { return n.DataAtom == atom.Table })}
+var anyTable = &selector{css: cascadia.Selector(func(n *html.Node) bool { return n.DataAtom == atom.Table }), cue: &tree.Cue{Tag: "table"}}
 
 func (f *RowFinder) findIn(doc *tree.Doc, within Scope, found *Listing) {
 	if f.readsTables() {
@@ -193,6 +192,7 @@ func appendLines(rows []Row, holder *html.Node) []Row {
 		}
 		line = tree.Span{}
 	}
+	tree.Unfold(holder)
 	for n := range holder.ChildNodes() {
 		switch {
 		case n.Type == html.ElementNode && tree.IsBlock(n):

@@ -60,9 +60,9 @@ func (s *selector) findCue(css string) {
 		case tag != "":
 			own = &tree.Cue{Tag: strings.ToLower(tag)}
 		case class != "":
-			own = &tree.Cue{Key: "class", Text: class}
+			own = &tree.Cue{Key: "class", Text: class, IsWord: true}
 		case id != "":
-			own = &tree.Cue{Key: "id", Text: id}
+			own = &tree.Cue{Key: "id", Text: id, IsWord: true}
 		case key != "":
 			own = &tree.Cue{Key: strings.ToLower(key), Text: part[5]}
 		case combinator == "+" || combinator == "~":

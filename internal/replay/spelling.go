@@ -117,7 +117,7 @@ func (s *Spelling) Parse(doc *tree.Doc, t schema.Type, found Found) any {
 	text, mark := found.Texts[0], s.Decimal
 	if (t == schema.Int || t == schema.Float) && IsMachineNumber(found) {
 		mark = schema.Point
-	} else if (t == schema.Int || t == schema.Float) && strings.Contains(text, " ") && found.Node != nil && found.Node.FirstChild != found.Node.LastChild {
+	} else if (t == schema.Int || t == schema.Float) && strings.Contains(text, " ") && found.Node != nil && hasParts(found.Node) {
 		// A space may group a number's thousands, but a new line starts another number.
 		if lines := tree.Whole(found.Node).Lines(); len(lines) > 1 && strings.Join(lines, " ") == text {
 			text = strings.Join(lines, "; ")
@@ -138,6 +138,11 @@ func (s *Spelling) Parse(doc *tree.Doc, t schema.Type, found Found) any {
 		return orNil(doc.Resolve(text))
 	}
 	return text
+}
+
+func hasParts(n *html.Node) bool {
+	inside := tree.Whole(n).Inside()
+	return inside.First != inside.Last
 }
 
 func orNil[T any](value T, ok bool) any {

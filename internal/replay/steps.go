@@ -68,7 +68,7 @@ func (c Cutter) Read(match Scope) string {
 	}
 	text := match.Text()
 	if text == "" && !match.Loose && tree.Attr(match.First, "itemprop") != "" {
-		return tree.Attr(match.First, "content") // microdata may give its value either way
+		return strings.Clone(tree.Attr(match.First, "content")) // microdata may give its value either way
 	}
 	return text
 }

@@ -14,14 +14,19 @@ const LinkedData = "ld+json"
 
 // embedded is the JSON in a page's scripts. Each source is parsed only when it is asked for.
 type embedded struct {
-	root    *html.Node
-	scripts []*html.Node
-	parsed  map[string]bool
-	all     bool
+	root *html.Node
+
+	parsed map[string]bool
+	all    bool
 }
 
-// ScriptCue is the cue of those who read a page's embedded JSON.
-func ScriptCue() Cue { return Cue{Tag: "script"} }
+// DataCue is the cue of those who read the embedded JSON of that name.
+func DataCue(name string) Cue {
+	if name == LinkedData {
+		return Cue{Key: "type", Text: "+"} // the one part of it that has no letter case
+	}
+	return Cue{Tag: "script"}
+}
 
 // Data returns the root that data paths start from. For JSON and XML that is the tree itself. For HTML its
 // children are the page's embedded JSON: LinkedData, JSON scripts by their id, and variables by their name.
@@ -32,21 +37,18 @@ func (d *Doc) Data(name string) *html.Node {
 	}
 	if d.embedded == nil {
 		d.embedded = &embedded{root: &html.Node{Type: html.DocumentNode}, parsed: map[string]bool{}}
-		if d.cues != nil && !slices.Contains(d.cues.Elements, ScriptCue()) {
+	}
+	e := d.embedded
+	if !e.all && !e.parsed[name] {
+		if d.cues != nil && !slices.Contains(d.cues.Elements, DataCue(name)) {
 			d.Unfold()
 		}
 		Skim(d.Root, func(n *html.Node) bool {
 			if n.DataAtom == atom.Script && n.FirstChild != nil {
-				d.embedded.scripts = append(d.embedded.scripts, n)
+				e.read(n, name)
 			}
 			return true
 		})
-	}
-	e := d.embedded
-	if !e.all && !e.parsed[name] {
-		for _, script := range e.scripts {
-			e.read(script, name)
-		}
 		e.parsed[name], e.all = true, name == ""
 	}
 	return e.root
@@ -62,6 +64,7 @@ func (e *embedded) read(script *html.Node, only string) {
 		if wanted(LinkedData) {
 			e.readLinkedData(text)
 		}
+	case only == LinkedData:
 	case strings.Contains(kind, "json"):
 		name := Attr(script, "id")
 		if name == "" {

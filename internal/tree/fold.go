@@ -1,10 +1,11 @@
 package tree
 
 import (
+	"bytes"
 	"slices"
-	"strings"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 )
 
 // A replay reads a small part of a page, so the rest need not be parsed. An element whose content shows none of the
@@ -12,53 +13,9 @@ import (
 // when they come to it, so they answer as on the whole page; only Skim passes folds by. Code that follows a node's
 // pointers itself needs Unfold first.
 
-// foldNode is the type of a fold, which the parser never makes.
+// foldNode is the type of a fold, which the parser never makes. Its one attribute is the page's start up to the
+// doctype, which has a say in how a table is parsed.
 const foldNode = html.ErrorNode
-
-// Cues are what a recipe searches a whole page for. No fold hides one.
-type Cues struct {
-	Elements []Cue
-	// Labels are folded as by Fold.
-	Labels []string
-}
-
-// Cue stands for the elements with a tag, or else for those with an attribute that holds a text.
-type Cue struct{ Tag, Key, Text string }
-
-// Match reports whether the cue stands for an element.
-func (c *Cue) Match(n *html.Node) bool { return c.matches(n.Data, n.Attr) }
-
-func (c *Cue) matches(tag string, attributes []html.Attribute) bool {
-	for i := range attributes {
-		if a := &attributes[i]; a.Key == c.Key && strings.Contains(a.Val, c.Text) {
-			return true
-		}
-	}
-	return tag == c.Tag
-}
-
-// MayStartLabel reports whether a text, up to any colon, is one of the folded labels or the start of one.
-func MayStartLabel(text string, labels []string) bool {
-	start := 0
-	for start < len(text) && text[start] <= ' ' {
-		start++
-	}
-	return start < len(text) && slices.ContainsFunc(labels, func(label string) bool {
-		rest := label
-		for _, r := range text[start:] {
-			if r == ':' || r == '：' {
-				break
-			}
-			if r = foldRune(r); r >= 0 {
-				var follows bool
-				if rest, follows = strings.CutPrefix(rest, string(r)); !follows {
-					return false
-				}
-			}
-		}
-		return rest != label
-	})
-}
 
 // IsFolded reports whether some of the page may be in folds.
 func (d *Doc) IsFolded() bool { return d.cues != nil }
@@ -75,7 +32,18 @@ func (d *Doc) KeepFoldsFor(cues *Cues) {
 }
 
 // Unfold parses the folds at and below n.
-func Unfold(n *html.Node) { Walk(n, func(*html.Node) bool { return true }) }
+func Unfold(n *html.Node) {
+	var holders []*html.Node
+	Skim(n, func(n *html.Node) bool {
+		if isFolded(n) {
+			holders = append(holders, n)
+		}
+		return true
+	})
+	if holders != nil {
+		open(holders...)
+	}
+}
 
 // Skim is Walk without what is folded.
 func Skim(n *html.Node, visit func(*html.Node) bool) {
@@ -96,10 +64,75 @@ func opened(n *html.Node) *html.Node {
 	return n
 }
 
-func open(n *html.Node) {
-	fold := n.FirstChild
-	n.RemoveChild(fold)
-	// Only too deep a page is refused, and a fold is shallow.
-	root, _ := parseMarkup([]byte("<div>"+fold.Data), nil)
-	adopt(n, root.FirstChild.LastChild.FirstChild) // html, body, div
+// open parses folds of one page in one go, each in a copy of its holder.
+func open(holders ...*html.Node) {
+	const longestWrapping = 64
+	prologue, size := holders[0].FirstChild.Attr[0].Val, 0
+	for _, n := range holders {
+		size += len(n.FirstChild.Data) + longestWrapping
+	}
+	markup := bytes.NewBuffer(append(make([]byte, 0, len(prologue)+size), prologue...))
+	for _, n := range holders {
+		around, outermost := "", n.Data
+		if roleOf(n.Data)&tablePart != 0 {
+			around, outermost = "<table>", "table"
+		}
+		for _, text := range [...]string{around, "<", n.Data, ">", n.FirstChild.Data, "</", outermost, ">"} {
+			markup.WriteString(text)
+		}
+	}
+	root, _ := parseMarkup(markup.Bytes(), nil) // only too deep a page is refused, and a fold is shallow
+	wrapping := root.LastChild.LastChild.LastChild
+	for _, n := range slices.Backward(holders) {
+		n.RemoveChild(n.FirstChild)
+		adopt(n, Find(wrapping, n.DataAtom))
+		wrapping = wrapping.PrevSibling
+	}
+}
+
+// liftFold gives the parser a ticket in the place of a fold, and what shows whether it would take the fold's
+// tables and forms as they are taken anywhere.
+func (l *lifter) liftFold(f *fold) {
+	l.pending++
+	before, after := "", ""
+	if roleOf(f.holder)&scaffold != 0 { // it would move a text out
+		before, after = "<!--", "-->"
+	}
+	l.replace(f.start, f.end, before)
+	l.writeTicket(part{text: l.page[f.start:f.end], fold: f})
+	l.rest = append(l.rest, after...)
+	if f.triesTable {
+		l.rest = append(l.rest, "<table></table>"...)
+	}
+	if f.triesForm {
+		l.rest = append(l.rest, "<form></form>"...)
+	}
+}
+
+// settle makes a fold of a ticket, once it has checked what only the parser knew: that the ticket is all that its
+// holder has, in a place where the content would have been parsed as anywhere else. A ticket that is text is wrapped in
+// any formatting that was left unclosed.
+func (l *lifter) settle(ticket *html.Node, f *fold) {
+	holder := ticket.Parent
+	took := func(tried bool, tag atom.Atom) bool {
+		next := ticket.NextSibling
+		if !tried || next == nil || next.DataAtom != tag || next.FirstChild != nil {
+			return !tried
+		}
+		holder.RemoveChild(next)
+		return true
+	}
+	if holder.Data != f.holder || ticket.PrevSibling != nil || !took(f.triesTable, atom.Table) || !took(f.triesForm, atom.Form) || ticket.NextSibling != nil {
+		return
+	}
+	depth, inTable := 0, false
+	for n := holder; n != nil; n = n.Parent {
+		role := roleOf(n.Data)
+		inTable = inTable || role&(cell|scaffold) != 0
+		if depth++; depth > deepestHolder || n.Namespace != "" || role&template != 0 || role&lasting != 0 && n != holder && !inTable {
+			return
+		}
+	}
+	ticket.Type, ticket.Attr = foldNode, l.prologue
+	l.pending--
 }

@@ -109,6 +109,7 @@ func tableJustBefore(table *html.Node) *html.Node {
 
 // NewGrid lays out a table and tells its header, section and footer rows from its body.
 func NewGrid(table *html.Node) *Grid {
+	Unfold(table)
 	g := &Grid{Table: table}
 	for part := range table.ChildNodes() {
 		switch part.DataAtom {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -14,7 +15,8 @@ import (
 // reads them a byte at a time and copies each several times. So they are lifted out, a numbered ticket goes to the
 // parser in their place, and they are put back as slices of the page. The tree is the one that a plain parse gives.
 
-// parseMarkup returns what html.Parse does, and with cues may leave parts of that in folds.
+// parseMarkup returns what html.Parse does, and with cues may leave parts of that in folds. The tree shares the
+// text's memory, so the text must never change.
 func parseMarkup(text []byte, cues *Cues) (*html.Node, error) {
 	if root := parseLifted(text, cues); root != nil {
 		return root, nil
@@ -29,7 +31,13 @@ func parseLifted(text []byte, cues *Cues) *html.Node {
 	}
 	l := lifters.Get().(*lifter)
 	defer l.release()
-	if l.page, l.folder.cues = string(text), cues; !l.scan() {
+	l.page = unsafe.String(unsafe.SliceData(text), len(text)) // a copy would cost a fifth of a replay's memory
+	var folds []fold
+	if cues != nil {
+		folds = l.folder.find(l.page, cues)
+		l.prologue = []html.Attribute{{Val: l.page[:l.folder.prologue]}}
+	}
+	if !l.scan(folds) {
 		return nil
 	}
 	root, err := html.Parse(bytes.NewReader(l.rest))
@@ -45,41 +53,22 @@ type lifter struct {
 	rest   []byte
 	copied int
 	parts  []part
-	// room[used:] is free for attributes. rooms counts those that have been made.
-	room        []html.Attribute
-	used, rooms int
+	// room is free for attributes.
+	room []html.Attribute
 	// drawings counts the open svg and math elements. It is a guess, which restore checks.
 	drawings int
 	// pending counts the raw parts and folds that have not been found in the tree.
 	pending int
 	folder  folder
-}
-
-// progress is how far lifting has come.
-type progress struct{ rest, copied, parts, used, rooms, pending int }
-
-func (l *lifter) progress() progress {
-	return progress{len(l.rest), l.copied, len(l.parts), l.used, l.rooms, l.pending}
-}
-
-// fold takes back what was lifted of an element's content, which ends at end, and lifts all of it as one part.
-func (l *lifter) fold(e *openElement, end int) {
-	before := e.before
-	clear(l.parts[before.parts:])
-	l.rest, l.copied, l.parts, l.used, l.pending = l.rest[:before.rest], before.copied, l.parts[:before.parts], before.used, before.pending+1
-	if l.rooms != before.rooms {
-		l.used = 0
-	}
-	l.replace(e.content, end, "")
-	l.writeTicket(part{text: l.page[e.content:end], holder: e.name})
+	// prologue is the attribute of each fold.
+	prologue []html.Attribute
 }
 
 // part is what one ticket stands for.
 type part struct {
 	attributes []html.Attribute
 	text       string
-	// holder is set for a fold, to the tag of the element around it.
-	holder string
+	fold       *fold
 	// raw says that the element's content was taken for text, which holds only outside a drawing.
 	raw  bool
 	uses uint8
@@ -92,16 +81,18 @@ func (l *lifter) release() {
 	if len(l.page) <= worthKeeping {
 		clear(l.parts)
 		clear(l.folder.open[:cap(l.folder.open)])
-		*l = lifter{rest: l.rest[:0], parts: l.parts[:0], folder: folder{open: l.folder.open[:0]}}
+		clear(l.folder.folds[:cap(l.folder.folds)])
+		*l = lifter{rest: l.rest[:0], parts: l.parts[:0], folder: folder{nesting: l.folder.nesting}}
 		lifters.Put(l)
 	}
 }
 
 // A ticket is a byte that UTF-8 never has, and then a number in digits that mean nothing to HTML.
 const (
-	ticketStart = 0xff
-	digitBits   = 7
-	digitMask   = 1<<digitBits - 1
+	ticketStart   = 0xff
+	digitBits     = 7
+	digitMask     = 1<<digitBits - 1
+	longestTicket = 5
 )
 
 // replace leaves page[from:to] out of what the parser gets, and writes text in its place.
@@ -119,7 +110,7 @@ func (l *lifter) writeTicket(p part) {
 
 // redeem returns the part that a ticket stands for, or nil for any other text.
 func (l *lifter) redeem(ticket string) *part {
-	if ticket == "" || ticket[0] != ticketStart {
+	if ticket == "" || ticket[0] != ticketStart || len(ticket) > longestTicket {
 		return nil
 	}
 	number := 0
@@ -141,9 +132,11 @@ func (l *lifter) restore(parent *html.Node) bool {
 			if p == nil {
 				break
 			}
-			if n.Data = p.text; p.holder != "" && isSafeFold(n, p.holder) {
-				n.Type = foldNode
-				l.pending--
+			if p.uses++; p.uses > 1 { // a ticket has run into the text after it
+				return false
+			}
+			if n.Data = p.text; p.fold != nil {
+				l.settle(n, p.fold)
 			}
 		case html.ElementNode:
 			if !l.restore(n) || len(n.Attr) > 0 && !l.restoreElement(n) {

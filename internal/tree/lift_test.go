@@ -48,8 +48,12 @@ func checkLifting(t *testing.T, name string, text []byte) bool {
 	if differs := difference(got, want); differs != "" {
 		t.Fatalf("%q: %s", name, differs)
 	}
-	if folded := parseLifted(text, &Cues{}); folded != nil {
-		Unfold(folded)
+	for _, unfold := range []func(*html.Node){Unfold, func(n *html.Node) { Walk(n, func(*html.Node) bool { return true }) }} {
+		folded := parseLifted(text, &Cues{})
+		if folded == nil {
+			break
+		}
+		unfold(folded)
 		if differs := difference(folded, want); differs != "" {
 			t.Fatalf("%q, unfolded: %s", name, differs)
 		}

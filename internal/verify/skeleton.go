@@ -21,8 +21,13 @@ const (
 
 // skeleton sketches a page's markup: the smallest hashes of its tags with their classes.
 func skeleton(doc *tree.Doc) []uint32 {
+	doc.Unfold()
 	seen := map[uint32]struct{}{}
-	add := func(tag, detail string) { seen[crc32.ChecksumIEEE([]byte(tag+"."+detail))] = struct{}{} }
+	var name []byte
+	add := func(tag, detail string) {
+		name = append(append(append(name[:0], tag...), '.'), detail...)
+		seen[crc32.ChecksumIEEE(name)] = struct{}{}
+	}
 	tree.Walk(doc.Root, func(n *html.Node) bool {
 		if n.Type == html.ElementNode {
 			add(n.Data, n.Parent.Data)
