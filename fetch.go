@@ -1,6 +1,7 @@
 package reweave
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -27,7 +28,7 @@ func (e *Engine) Fetch(ctx context.Context, source Source) (*page.Page, error) {
 		return nil, err
 	}
 	if source.Content != nil {
-		return e.localPage(address, source.Content)
+		return e.givenPage(address, source.Content)
 	}
 	if _, custom := e.options.Drivers[source.Driver]; address.Scheme == "file" && !custom {
 		return e.readFile(address, source.Location)
@@ -51,6 +52,9 @@ func (e *Engine) drive(ctx context.Context, request page.Request) (*page.Page, e
 	p, err := driver.Fetch(ctx, request)
 	if err != nil {
 		return nil, err
+	}
+	if len(e.options.Drivers) > 0 { // results share the page's memory, which a custom driver may reuse
+		p.Body = bytes.Clone(p.Body)
 	}
 	p.URL = cmp.Or(p.URL, request.URL)
 	p.FinalURL, p.Status = cmp.Or(p.FinalURL, p.URL), cmp.Or(p.Status, http.StatusOK)
@@ -109,7 +113,17 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, limit))
+	var body bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		body.Grow(int(min(info.Size(), limit)) + bytes.MinRead)
+	}
+	_, err = body.ReadFrom(io.LimitReader(file, limit))
+	return body.Bytes(), err
+}
+
+// givenPage copies the content, since results share a page's memory and the caller may reuse it.
+func (e *Engine) givenPage(address *url.URL, content []byte) (*page.Page, error) {
+	return e.localPage(address, bytes.Clone(content))
 }
 
 func (e *Engine) localPage(address *url.URL, body []byte) (*page.Page, error) {

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/reweave/reweave/internal/loop"
 	"github.com/reweave/reweave/record"
@@ -47,6 +48,8 @@ type task[R any] struct {
 type step struct {
 	work func()
 	done chan struct{}
+	// slow says that endsSoon has given up on it.
+	slow bool
 
 	mu        sync.Mutex
 	followers []*step
@@ -61,6 +64,21 @@ func (s *step) precede(next *step) bool {
 	}
 	s.followers = append(s.followers, next)
 	return true
+}
+
+// endsSoon waits a moment for the step. While pages end that quickly the cores are busy, and to look further ahead
+// would only take memory. A slow step is waited for once.
+func (s *step) endsSoon() bool {
+	const moment = 3 * time.Millisecond
+	if s.slow {
+		return false
+	}
+	select {
+	case <-s.done:
+	case <-time.After(moment):
+		s.slow = true
+	}
+	return !s.slow
 }
 
 // start runs the step and then its followers, the first of them on the stack that has grown already.
@@ -114,7 +132,7 @@ func inOrder[Q, R any](ctx context.Context, e *Engine, requests iter.Seq[Q], sou
 				t.start(&running)
 			}
 			queue = append(queue, t)
-			for len(queue) > 0 && (len(queue) >= lookAhead || isClosed(queue[0].done)) {
+			for len(queue) > 0 && (len(queue) >= lookAhead || isClosed(queue[0].done) || len(queue) >= 2*cap(slots) && queue[0].endsSoon()) {
 				if !yieldOldest() {
 					return
 				}

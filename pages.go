@@ -42,7 +42,7 @@ func (d sourceDriver) Fetch(ctx context.Context, request page.Request) (*page.Pa
 		if request.Driver == page.Browser {
 			return nil, invalid(fmt.Errorf("%w: content that is handed in is not rendered", page.ErrNoBrowser))
 		}
-		return d.engine.localPage(d.address, d.source.Content)
+		return d.engine.givenPage(d.address, d.source.Content)
 	}
 	if _, custom := d.engine.options.Drivers[request.Driver]; custom || !strings.HasPrefix(request.URL, "file:") {
 		if err := request.Render.Validate(); err != nil {

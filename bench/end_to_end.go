@@ -16,7 +16,8 @@ import (
 
 // cost is what one run took.
 type cost struct {
-	cpu, wall time.Duration
+	// serving is the CPU time of the server, which shares the machine.
+	cpu, serving, wall time.Duration
 	memory
 }
 
@@ -60,8 +61,8 @@ func (b *bench) endToEnd() error {
 	own, peer := median(ours), median(theirs)
 	fmt.Println("\nEnd to end, over loopback")
 	show := func(tool string, c cost) {
-		fmt.Printf("  %-8s %6.3f ms of CPU a page  %3.0f MiB (%.0f its own)  %5.0f pages a second  %.2f cores busy\n",
-			tool, b.millisecondsEach(c.cpu), c.resident, c.own, float64(b.count)/c.wall.Seconds(), c.cpu.Seconds()/c.wall.Seconds())
+		fmt.Printf("  %-8s %6.3f ms of CPU a page  %3.0f MiB (%.0f its own)  %5.0f pages a second  %.2f cores busy, and %.2f serving\n",
+			tool, b.millisecondsEach(c.cpu), c.resident, c.own, float64(b.count)/c.wall.Seconds(), c.cpu.Seconds()/c.wall.Seconds(), c.serving.Seconds()/c.wall.Seconds())
 	}
 	show("reweave", own)
 	show("Colly", peer)
@@ -94,7 +95,7 @@ func (b *bench) measure(scraper *exec.Cmd) (cost, error) {
 	defer out.Close()
 	var talk bytes.Buffer
 	scraper.Stdout, scraper.Stderr = out, &talk
-	start := time.Now()
+	start, served := time.Now(), ownCPU()
 	if err := scraper.Start(); err != nil {
 		return cost{}, err
 	}
@@ -102,7 +103,7 @@ func (b *bench) measure(scraper *exec.Cmd) (cost, error) {
 	if err := scraper.Wait(); err != nil {
 		return cost{}, fmt.Errorf("%w\n%.2000s", err, &talk)
 	}
-	took := cost{wall: time.Since(start), cpu: scraper.ProcessState.UserTime() + scraper.ProcessState.SystemTime(), memory: <-peak}
+	took := cost{wall: time.Since(start), serving: ownCPU() - served, cpu: scraper.ProcessState.UserTime() + scraper.ProcessState.SystemTime(), memory: <-peak}
 	return took, b.check(out.Name())
 }
 

@@ -54,10 +54,11 @@ func (s *site) products(page int) []product {
 	return products
 }
 
-func (s *site) page(number int) []byte {
+func (s *site) page(number int) []byte { return bytes.Join(s.parts(number), nil) }
+
+func (s *site) parts(number int) [][]byte {
 	f := s.frames[number%len(s.frames)]
-	page := append(make([]byte, 0, len(f.before)+len(f.after)+400*s.rows), f.before...)
-	page = append(page, `<section class="wares">`...)
+	page := append(make([]byte, 0, 400*s.rows), `<section class="wares">`...)
 	for _, p := range s.products(number) {
 		page = fmt.Appendf(page, `<div class="ware">
   <h2 class="ware-name">%s</h2>
@@ -67,7 +68,7 @@ func (s *site) page(number int) []byte {
   <a class="ware-link" href="%s">Order</a>
 </div>`, p.Name, p.Maker, p.Price, p.Stock, p.Link)
 	}
-	return append(append(page, "</section>"...), f.after...)
+	return [][]byte{f.before, append(page, "</section>"...), f.after}
 }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -76,10 +77,12 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	page := s.page(number)
+	parts := s.parts(number)
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Length", strconv.Itoa(len(page)))
-	_, _ = w.Write(page) // a lost page shows in the tool's output
+	w.Header().Set("Content-Length", strconv.Itoa(len(parts[0])+len(parts[1])+len(parts[2])))
+	for _, part := range parts {
+		_, _ = w.Write(part) // a lost page shows in the tool's output
+	}
 }
 
 func (s *site) meanSize() int {

@@ -38,7 +38,7 @@ type Page struct {
 	// Status is the HTTP status, and 200 for a file.
 	Status int
 	Header http.Header
-	// Body is decompressed, but still in the page's own character set.
+	// Body is decompressed, but still in the page's own character set. Results share its memory: copy it to change it.
 	Body      []byte
 	FetchedAt time.Time
 	// Rendered says that Body is what a browser made of the page.

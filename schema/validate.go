@@ -145,7 +145,7 @@ func (s Schema) Signature() string {
 func fieldsSignature(fields []Field) string {
 	parts := make([]string, len(fields))
 	for i, field := range fields {
-		parts[i] = fmt.Sprintf("%d:%s:%s%s", len(field.Name), field.Name, field.typeOrDefault(), fieldsSignature(field.Fields))
+		parts[i] = strconv.Itoa(len(field.Name)) + ":" + field.Name + ":" + string(field.typeOrDefault()) + fieldsSignature(field.Fields)
 	}
 	slices.Sort(parts)
 	return "(" + strings.Join(parts, ",") + ")"

@@ -16,7 +16,7 @@ const (
 	// flushAfter is how much a killed process forgets: some statistics, and never a recipe or a review.
 	flushAfter = time.Second
 	// maxBatch is how many writes may wait before the page that adds one waits for them.
-	maxBatch = 4096
+	maxBatch = 512
 )
 
 // backlog gathers what replays teach, and writes it in batches, so that a replayed page costs no write of its own.

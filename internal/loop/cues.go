@@ -17,6 +17,7 @@ func (l *Loop) Cues(ctx context.Context, p *page.Page, s schema.Schema) *tree.Cu
 	if err != nil {
 		return nil // Read reports it
 	}
+	// With no source, no history is read: a wrong guess costs less than the look-up would on every page.
 	v, err := l.newVisit(ctx, Job{Page: p, Schema: s}, site, known)
 	if err != nil {
 		return nil

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
+
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,20 +12,18 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/shared"
+	"github.com/cenkalti/backoff/v5"
 
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/web"
 	"github.com/reweave/reweave/record"
 )
 
 const (
-	// maxReplyTokens leaves a reasoning model room to think, which counts against it too.
-	maxReplyTokens = 8192
-	maxReplyBytes  = 4 << 20
-	retries        = 2
+	maxReplyBytes = 4 << 20
+	retries       = 2
 )
 
 // call sends a question, and returns the text of the reply.
@@ -41,7 +39,7 @@ func (s *Session) call(parent context.Context, e *endpoint, q Question, schema [
 		form = byPrompt
 	}
 	completion, err := s.send(ctx, e, e.request(q, schema, form))
-	if form != byPrompt && refusesForm(err) {
+	if refused, ok := errors.AsType[*refusal](err); ok && form != byPrompt && refused.isOfForm() {
 		e.plain.Store(true)
 		completion, err = s.send(ctx, e, e.request(q, schema, byPrompt))
 	}
@@ -56,7 +54,7 @@ func (s *Session) call(parent context.Context, e *endpoint, q Question, schema [
 		return "", failure
 	}
 	s.count(func(u *Usage) {
-		u.Tokens.Add(record.Tokens{Input: int(completion.Usage.PromptTokens), Output: int(completion.Usage.CompletionTokens)})
+		u.Tokens.Add(record.Tokens{Input: completion.Usage.PromptTokens, Output: completion.Usage.CompletionTokens})
 	})
 	switch choice := completion.Choices[0]; {
 	case choice.FinishReason == "length":
@@ -68,127 +66,66 @@ func (s *Session) call(parent context.Context, e *endpoint, q Question, schema [
 	}
 }
 
-func (e *endpoint) request(q Question, schema []byte, form form) openai.ChatCompletionNewParams {
-	params := openai.ChatCompletionNewParams{Model: e.model}
-	switch form {
-	case bySchema:
-		params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: q.Name, Strict: openai.Bool(true), Schema: json.RawMessage(schema)},
-		}
-	case byTool:
-		tool := shared.FunctionDefinitionParam{Name: q.Name}
-		_ = json.Unmarshal(schema, &tool.Parameters) // it has just been encoded
-		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(tool))
-		params.ToolChoice = openai.ToolChoiceOptionFunctionToolChoice(openai.ChatCompletionNamedToolChoiceFunctionParam{Name: q.Name})
-	case byPrompt:
-		q.Instructions += "\nReply with one JSON object of this schema, and nothing else: " + string(schema)
-	}
-	question := openai.UserMessage(q.Text)
-	if len(q.Images) > 0 {
-		parts := []openai.ChatCompletionContentPartUnionParam{openai.TextContentPart(q.Text)}
-		for _, png := range q.Images { // inline, since Ollama fetches no URL
-			parts = append(parts, openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: "data:image/png;base64," + base64.StdEncoding.EncodeToString(png)}))
-		}
-		question = openai.UserMessage(parts)
-	}
-	params.Messages = append(params.Messages, openai.SystemMessage(q.Instructions), question)
-	if e.completionTokens {
-		params.MaxCompletionTokens = openai.Int(maxReplyTokens)
-	} else {
-		params.MaxTokens = openai.Int(maxReplyTokens)
-	}
-	if !e.ownTemperature {
-		params.Temperature = openai.Float(0)
-	}
-	return params
-}
-
-// send lets the SDK retry, and wait as Retry-After says. Each try is a call against the budget.
-func (s *Session) send(ctx context.Context, e *endpoint, params openai.ChatCompletionNewParams) (*openai.ChatCompletion, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	// The SDK's whole client would read OPENAI_* variables, and send them to whichever provider this is.
-	service := openai.NewChatCompletionService(
-		option.WithBaseURL(e.url), option.WithAPIKey(e.key), option.WithMaxRetries(retries),
-		option.WithMaxRetryDelay(s.client.options.Timeout/2),
-		option.WithMiddleware(func(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-			if err := s.client.budget.spend(); err != nil {
-				cancel(err)
-				return nil, err
-			}
-			s.count(func(u *Usage) { u.Calls++ })
-			response, err := next(request)
-			if err != nil {
-				return nil, err
-			}
-			return normalize(response)
-		}))
-	completion, err := service.New(ctx, params)
-	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
-	}
-	return cmp.Or(completion, &openai.ChatCompletion{}), nil
-}
-
-// fault is an error as the providers report one.
-type fault struct {
-	Message string `json:"message"`
-	Details []struct {
-		RetryDelay string `json:"retryDelay"`
-	} `json:"details,omitempty"`
-}
-
-// normalize gives each provider's errors OpenAI's shape. Gemini wraps its own in a list and has the time to wait in
-// the body; OpenRouter reports with status 200 one that came once the model had started.
-func normalize(response *http.Response) (*http.Response, error) {
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+// send tries again after a passing failure, and waits as the provider says. Each try is a call against the budget.
+func (s *Session) send(ctx context.Context, e *endpoint, request chatRequest) (*chatReply, error) {
+	body, err := json.Marshal(request)
 	if err != nil {
 		return nil, err
 	}
-	type faulty struct {
-		Error *fault `json:"error"`
-	}
-	var reply struct {
-		faulty
-		Choices []faulty `json:"choices"`
-	}
-	_ = json.Unmarshal(bytes.Trim(body, "[] \r\n"), &reply) // a body of another shape is quoted below
-	for _, choice := range reply.Choices {
-		reply.Error = cmp.Or(reply.Error, choice.Error)
-	}
-	if reply.Error != nil || response.StatusCode >= http.StatusBadRequest {
-		found := cmp.Or(reply.Error, &fault{})
-		if response.StatusCode < http.StatusBadRequest {
-			response.StatusCode = http.StatusBadGateway
+	pauses := backoff.NewExponentialBackOff()
+	for try := 0; ; try++ {
+		if err := s.client.budget.spend(); err != nil {
+			return nil, err
 		}
-		for _, detail := range found.Details {
-			if detail.RetryDelay != "" && response.Header.Get("Retry-After") == "" {
-				response.Header.Set("Retry-After", strings.TrimSuffix(detail.RetryDelay, "s"))
-			}
+		s.count(func(u *Usage) { u.Calls++ })
+		reply, err := e.post(ctx, body)
+		if err == nil {
+			return reply, nil
 		}
-		body, _ = json.Marshal(faulty{&fault{Message: cmp.Or(found.Message, string(body))}}) // a string always marshals
+		pause, passing := pauses.NextBackOff(), true
+		if refused, ok := errors.AsType[*refusal](err); ok {
+			pause, passing = cmp.Or(refused.wait, pause), refused.isPassing() && refused.wait <= s.client.options.Timeout/2
+		}
+		if !passing || try == retries {
+			return nil, cmp.Or(context.Cause(ctx), err)
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
 	}
-	normal := *response
-	normal.Body = io.NopCloser(bytes.NewReader(body))
-	return &normal, nil
+}
+
+func (e *endpoint) post(ctx context.Context, body []byte) (*chatReply, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.chatURL, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {web.Agent}}
+	if e.key != "" {
+		request.Header.Set("Authorization", "Bearer "+e.key)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes)); err != nil {
+		return nil, err
+	}
+	reply, refused := parseReply(response, body)
+	if refused != nil {
+		return nil, refused
+	}
+	return reply, nil
 }
 
 func statusOf(err error) int {
-	if refusal, ok := errors.AsType[*openai.Error](err); ok {
-		return refusal.StatusCode
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused.status
 	}
 	return 0
-}
-
-// refusesForm reports a model that has no structured output, as many of Groq's and of self-hosted ones have not.
-func refusesForm(err error) bool {
-	refusal, ok := errors.AsType[*openai.Error](err)
-	if !ok || refusal.StatusCode != http.StatusBadRequest && refusal.StatusCode != http.StatusUnprocessableEntity {
-		return false
-	}
-	message := strings.ToLower(refusal.Message)
-	return strings.Contains(message, "response_format") || strings.Contains(message, "schema") || strings.Contains(message, "tool")
 }
 
 // explain words an error for the user, with no key or address in it.
@@ -197,9 +134,7 @@ func (e *endpoint) explain(err error) error {
 		return err
 	}
 	text := err.Error()
-	if refusal, ok := errors.AsType[*openai.Error](err); ok {
-		text = fmt.Sprintf("HTTP %d: %s", refusal.StatusCode, refusal.Message)
-	} else if failure, ok := errors.AsType[*url.Error](err); ok {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
 		text = failure.Err.Error()
 	}
 	return errors.New(tree.Shorten(tree.Collapse(e.redact(text)), 300))

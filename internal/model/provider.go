@@ -47,6 +47,7 @@ func providers() []provider {
 // endpoint is one model at one address.
 type endpoint struct {
 	provider
+	chatURL string
 	// label is the name as the user wrote it, and model as the provider knows it.
 	label, model, key string
 	// plain is set once the model has refused its provider's form.
@@ -97,7 +98,7 @@ func (o Options) endpoint(name string) (*endpoint, error) {
 	if address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions"); address.Path == "" && e.name == "ollama" {
 		address.Path = "/v1"
 	}
-	e.url = address.String()
+	e.url, e.chatURL = address.String(), address.JoinPath("chat/completions").String()
 	if e.key == "" && !e.keyless {
 		return nil, fmt.Errorf("model %q needs a key: set %s", e.label, e.keyVariables[0])
 	}

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -28,44 +29,55 @@ func Pairs(within Scope) []Pair { return pairsAmong(within, nil) }
 
 // pairsAmong may leave out the pairs whose labels are not among these folded ones, if there are any.
 func pairsAmong(within Scope, labels []string) []Pair {
-	walk := tree.Walk
-	if labels != nil && within.First.Type == html.DocumentNode {
-		walk = tree.Skim // a search of the whole page has its labels among the cues
-	}
-	wanted := false
-	seek := func(n *html.Node) bool {
-		wanted = wanted || n.Type == html.TextNode && tree.MayStartLabel(n.Data, labels)
-		return !wanted
-	}
-	mayBeWanted := func(n *html.Node) bool {
-		wanted = labels == nil
-		walk(n, seek)
-		return wanted
-	}
-	var pairs []Pair
-	visit := func(n *html.Node) bool {
-		if n.Type == html.TextNode {
-			if !mayBeWanted(n) {
-				return false
-			}
-			if pair, ok := pairAt(n, within); ok {
-				pairs = append(pairs, pair)
-			}
-		} else if pair, ok := pairOfElement(n, within, mayBeWanted); ok {
-			pairs = append(pairs, pair)
-		}
-		return n.Type == html.ElementNode && !tree.IsCode(n) && n.DataAtom != atom.Head && n.DataAtom != atom.Select
-	}
+	// A search of the whole page has its labels among the cues, and so need open no fold.
+	search := pairSearch{within: within, labels: labels, opens: labels == nil || within.First.Type != html.DocumentNode}
 	members := within.Members()
 	for n := members.First; n != nil; n = members.Next(n) {
-		walk(n, visit)
+		search.visit(n)
 	}
-	return pairs
+	return search.pairs
+}
+
+type pairSearch struct {
+	within Scope
+	labels []string
+	opens  bool
+	pairs  []Pair
+}
+
+// visit reports whether the node shows text that may be part of a wanted label.
+func (s *pairSearch) visit(n *html.Node) (wanted bool) {
+	if n.Type == html.TextNode {
+		if s.labels != nil && !tree.MayStartLabel(n.Data, s.labels) {
+			return false
+		}
+		if pair, ok := pairAt(n, s.within); ok {
+			s.pairs = append(s.pairs, pair)
+		}
+		return true
+	}
+	if tree.IsCode(n) || n.DataAtom == atom.Head || n.DataAtom == atom.Select {
+		return n.DataAtom == atom.Select // its options are no labels, though they are part of one's text
+	}
+	place := len(s.pairs)
+	first := n.FirstChild
+	if s.opens {
+		first = tree.Whole(n).Inside().First
+	}
+	for c := first; c != nil; c = c.NextSibling {
+		wanted = s.visit(c) || wanted
+	}
+	if wanted {
+		if pair, ok := pairOfElement(n, s.within); ok {
+			s.pairs = slices.Insert(s.pairs, place, pair)
+		}
+	}
+	return wanted
 }
 
 // pairOfElement reads a label that has markup within it, as "Weight <small>(kg)</small>" has.
-func pairOfElement(n *html.Node, within Scope, mayBeWanted func(*html.Node) bool) (Pair, bool) {
-	if n.FirstChild == n.LastChild || n.DataAtom == atom.Td || n.DataAtom == atom.Div || n.DataAtom == atom.Span || !marksLabel(n) || !mayBeWanted(n) {
+func pairOfElement(n *html.Node, within Scope) (Pair, bool) {
+	if n.FirstChild == n.LastChild || n.DataAtom == atom.Td || n.DataAtom == atom.Div || n.DataAtom == atom.Span || !marksLabel(n) {
 		return Pair{}, false
 	}
 	parts := 0

@@ -269,6 +269,9 @@ func hidingStyle(style string) bool {
 
 // Shorten cuts text to at most limit characters, and marks the cut.
 func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
 	for i := range text {
 		if limit--; limit < 0 {
 			return text[:i] + "…"

@@ -137,11 +137,11 @@ func (c *checker) drifted(column *replay.Column, known *recipe.FieldProfile) boo
 		if l := column.Field.Locators[cell.Locator]; !l.Weak && (cell.Agreed != 0 || l.Label != "" || l.Column != "" || strings.HasSuffix(l.CSS, "h1")) {
 			return now.Length-before.Length > 2.8
 		} else if l.Weak {
-			return before.SharedSorts(now) < 0.2 || before.Likeness(now) < 0.5
+			return before.SharedSorts(now) < 0.2 || before.isUnlike(now, 0.5)
 		}
-		return before.SharedSorts(now) == 0 && before.Likeness(now) < 0.25 || math.Abs(before.Length-now.Length) > 2.5
+		return before.SharedSorts(now) == 0 && before.isUnlike(now, 0.25) || math.Abs(before.Length-now.Length) > 2.5
 	}
-	return before.SharedSorts(now) < 0.4 || before.Likeness(now) < 0.4 || before.Variety > 0.9 && now.Count > 4 && now.Variety*float64(now.Count) < 1.5
+	return before.SharedSorts(now) < 0.4 || before.isUnlike(now, 0.4) || before.Variety > 0.9 && now.Count > 4 && now.Variety*float64(now.Count) < 1.5
 }
 
 func firstText(column *replay.Column) string {

@@ -36,22 +36,27 @@ type Look struct {
 
 	// hasLists says that some value has several lines.
 	hasLists bool
-	// wording takes longest, and most comparisons are settled without it.
-	wording func() wording
+	// shapes and tokens have the share of the values with each shape, and with each word. They take longest, and most
+	// comparisons are settled without them.
+	shapes, tokens func() map[string]float64
 }
 
-// wording has the share of the values that have each shape, and each word.
-type wording struct{ shapes, tokens map[string]float64 }
-
-func wordingOf(values []string, share float64) wording {
-	w := wording{map[string]float64{}, make(map[string]float64, len(values))}
+func shapesOf(values []string, share float64) map[string]float64 {
+	shapes := map[string]float64{}
 	for _, value := range values {
-		w.shapes[Shape(value)] += share
-		for token := range strings.FieldsFuncSeq(value[:min(len(value), 120)], func(r rune) bool { return !unicode.IsLetter(r) }) {
-			w.tokens[strings.ToLower(token)] += share
+		shapes[Shape(value)] += share
+	}
+	return shapes
+}
+
+func tokensOf(values []string, share float64) map[string]float64 {
+	tokens := make(map[string]float64, len(values))
+	for _, value := range values {
+		for token := range strings.FieldsFuncSeq(strings.ToLower(value[:min(len(value), 120)]), func(r rune) bool { return !unicode.IsLetter(r) }) {
+			tokens[token] += share
 		}
 	}
-	return w
+	return tokens
 }
 
 // LookOf sums up values. It skips empty ones.
@@ -64,7 +69,8 @@ func LookOf(values []string) *Look {
 	}
 	share := 1 / float64(max(1, look.Count))
 	look.Variety = float64(len(distinct)) * share
-	look.wording = sync.OnceValue(func() wording { return wordingOf(values, share) })
+	look.shapes = sync.OnceValue(func() map[string]float64 { return shapesOf(values, share) })
+	look.tokens = sync.OnceValue(func() map[string]float64 { return tokensOf(values, share) })
 	for _, value := range values {
 		mix := mixOf(value)
 		look.Sorts[mix.sort(value)] += share
@@ -151,7 +157,7 @@ func Shape(value string) string {
 // Uniformity is the chance that two of the values have the same shape.
 func (l *Look) Uniformity() float64 {
 	sum := 0.0
-	for _, share := range l.wording().shapes {
+	for _, share := range l.shapes() {
 		sum += share * share
 	}
 	return sum
@@ -178,25 +184,56 @@ func (l *Look) Likeness(other *Look) float64 {
 		return 0
 	}
 	shapes := 0.0
-	for shape, share := range l.wording().shapes {
-		shapes += min(share, other.wording().shapes[shape])
+	for shape, share := range l.shapes() {
+		shapes += min(share, other.shapes()[shape])
 	}
-	length := math.Exp(-1.2 * math.Abs(l.Length-other.Length))
-	characters := max(0, 1-2*math.Abs(l.Digits-other.Digits)-math.Abs(l.Capitals-other.Capitals))
-	likeness := 0.3*l.SharedSorts(other) + 0.15*shapes + 0.3*length + 0.25*characters
-	if l.Count < 4 || other.Count < 4 {
+	likeness := l.likenessGiven(other, shapes)
+	if min(l.Count, other.Count) < enoughForHabits {
 		return likeness
 	}
-	likeness *= 1 - 0.4*math.Abs(l.Variety-other.Variety)
 	// A word that most values share, such as "v." in the names of cases, marks a field.
 	habitual, kept := 0.0, 0.0
-	for token, share := range l.wording().tokens {
+	for token, share := range l.tokens() {
 		if share >= 0.4 {
-			habitual, kept = habitual+min(1, share), kept+min(1, share, other.wording().tokens[token])
+			habitual, kept = habitual+min(1, share), kept+min(1, share, other.tokens()[token])
 		}
 	}
 	if habitual > 0 {
-		likeness = 0.8*likeness + 0.2*kept/habitual
+		likeness = (1-habitWeight)*likeness + habitWeight*kept/habitual
 	}
 	return likeness
+}
+
+const enoughForHabits, habitWeight = 4, 0.2
+
+// likenessGiven is Likeness without the words, for a share of values with the same shapes.
+func (l *Look) likenessGiven(other *Look, shapes float64) float64 {
+	length := math.Exp(-1.2 * math.Abs(l.Length-other.Length))
+	characters := max(0, 1-2*math.Abs(l.Digits-other.Digits)-math.Abs(l.Capitals-other.Capitals))
+	likeness := 0.3*l.SharedSorts(other) + 0.15*shapes + 0.3*length + 0.25*characters
+	if min(l.Count, other.Count) < enoughForHabits {
+		return likeness
+	}
+	return likeness * (1 - 0.4*math.Abs(l.Variety-other.Variety))
+}
+
+// likenessRange is what Likeness can be, whatever the shapes and the words.
+func (l *Look) likenessRange(other *Look) (least, most float64) {
+	if l.Count == 0 || other.Count == 0 {
+		return 0, 0
+	}
+	return (1 - habitWeight) * l.likenessGiven(other, 0), (1-habitWeight)*l.likenessGiven(other, 1) + habitWeight
+}
+
+// isUnlike reports a Likeness below a limit.
+func (l *Look) isUnlike(other *Look, limit float64) bool {
+	least, _ := l.likenessRange(other)
+	return least < limit && l.Likeness(other) < limit
+}
+
+// isLikelier reports whether a column is more like l than like a rival, by a margin.
+func (l *Look) isLikelier(column, rival *Look, margin float64) bool {
+	_, most := l.likenessRange(column)
+	least, _ := rival.likenessRange(column)
+	return most > least+margin && l.Likeness(column) > rival.Likeness(column)+margin
 }

@@ -26,7 +26,7 @@ func Remember(reading *replay.Reading, profile *recipe.Profile, history *recipe.
 		history.Closed = reading.Doc.Ending == tree.Closed
 		history.Rows, history.Columns = len(reading.Rows), make(map[string][]string, len(reading.Columns))
 		for c := range reading.Columns {
-			history.Columns[reading.Columns[c].Field.Name] = texts(&reading.Columns[c], keptRecords)
+			history.Columns[reading.Columns[c].Field.Name] = detached(texts(&reading.Columns[c], keptRecords))
 		}
 	}
 	if profile == nil {
@@ -72,9 +72,9 @@ func rememberColumn(column *replay.Column, field *recipe.FieldProfile, run int) 
 		switch {
 		case text == "":
 		case len(field.Samples) < keptSamples:
-			field.Samples = append(field.Samples, text)
+			field.Samples = append(field.Samples, strings.Clone(text))
 		default:
-			field.Samples[(2*run+i)%keptSamples] = text
+			field.Samples[(2*run+i)%keptSamples] = strings.Clone(text)
 		}
 	}
 }
@@ -86,6 +86,21 @@ func texts(column *replay.Column, limit int) []string {
 		out[i] = Sample(column.Cells[i].Texts)
 	}
 	return out
+}
+
+// detached copies texts into one piece of memory, so that what is remembered does not keep its whole page there.
+func detached(texts []string) []string {
+	var all strings.Builder
+	size := 0
+	for _, text := range texts {
+		size += len(text)
+	}
+	all.Grow(size)
+	for i, text := range texts {
+		all.WriteString(text)
+		texts[i] = all.String()[all.Len()-len(text):]
+	}
+	return texts
 }
 
 func newHeaders(reading *replay.Reading, profile *recipe.Profile) []string {
@@ -106,8 +121,7 @@ func newHeaders(reading *replay.Reading, profile *recipe.Profile) []string {
 // Sample is the form in which a value is remembered: a list's items on a line each, and long text cut short.
 func Sample(texts []string) string {
 	if len(texts) == 1 {
-		// A copy, so that a remembered value does not keep its whole page in memory.
-		return strings.Clone(tree.Shorten(texts[0], keptRunes))
+		return tree.Shorten(texts[0], keptRunes)
 	}
 	items := make([]string, min(len(texts), 8))
 	for i := range items {

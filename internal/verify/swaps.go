@@ -12,14 +12,23 @@ func (c *checker) checkSwaps() {
 	if len(columns) < 2 {
 		return
 	}
-	known := make([]map[string]bool, len(columns))
+	// owners has a bit for each field that held a value. It rules out most pairs at one look-up a value.
+	owners := make(map[string]uint64, len(columns)*len(c.knownValues(&columns[0])))
+	bit := func(column int) uint64 { return 1 << (column % 64) }
 	for i := range columns {
-		known[i] = c.knownValues(columns[i].Field.Name)
+		for _, value := range c.knownValues(&columns[i]) {
+			owners[value] |= bit(i)
+		}
 	}
 	for i := range columns {
-		now := texts(&columns[i], keptRecords)
+		now, former := texts(&columns[i], keptRecords), uint64(0)
+		for _, value := range now {
+			if value != "" {
+				former |= owners[value]
+			}
+		}
 		for j := range columns {
-			if i != j && (c.tookValues(now, known[i], known[j], &columns[j]) || j > i && c.tradedLooks(&columns[i], &columns[j])) {
+			if i != j && (former&bit(j) != 0 && c.tookValues(now, &columns[i], &columns[j]) || j > i && c.tradedLooks(&columns[i], &columns[j])) {
 				c.doubt(Swapped, columns[i].Field.Name, "%s now holds what %s used to hold", columns[i].Field.Name, columns[j].Field.Name)
 				break
 			}
@@ -27,13 +36,19 @@ func (c *checker) checkSwaps() {
 	}
 }
 
-func (c *checker) knownValues(name string) map[string]bool {
-	var values []string
+// knownValues returns what a field held: at this source, or else anywhere.
+func (c *checker) knownValues(column *replay.Column) []string {
+	name := column.Field.Name
 	if c.history != nil && len(c.history.Columns[name]) > 0 {
-		values = c.history.Columns[name]
-	} else if field := c.profile.Field(name); field != nil {
-		values = field.Samples
+		return c.history.Columns[name]
 	}
+	if field := c.profile.Field(name); field != nil {
+		return field.Samples
+	}
+	return nil
+}
+
+func setOf(values []string) map[string]bool {
 	known := make(map[string]bool, len(values))
 	for _, value := range values {
 		if value != "" {
@@ -44,7 +59,8 @@ func (c *checker) knownValues(name string) map[string]bool {
 }
 
 // tookValues reports whether a column holds the other field's old values en masse, and has lost its own.
-func (c *checker) tookValues(now []string, own, others map[string]bool, other *replay.Column) bool {
+func (c *checker) tookValues(now []string, column, other *replay.Column) bool {
+	own, others := setOf(c.knownValues(column)), setOf(c.knownValues(other))
 	taken, kept := map[string]bool{}, map[string]bool{}
 	cells := 0
 	for _, value := range now {
@@ -86,5 +102,5 @@ func (c *checker) tradedLooks(a, b *replay.Column) bool {
 	wasA, nowA := c.looksOf(a, pastA)
 	wasB, nowB := c.looksOf(b, pastB)
 	const margin = 0.08
-	return wasB.Likeness(nowA) > wasA.Likeness(nowA)+margin && wasA.Likeness(nowB) > wasB.Likeness(nowB)+margin
+	return wasB.isLikelier(nowA, wasA, margin) && wasA.isLikelier(nowB, wasB, margin)
 }

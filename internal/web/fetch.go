@@ -68,7 +68,7 @@ func (c *Client) retry(ctx context.Context, e *errand) (*page.Page, error) {
 		}
 		pause := pauses.NextBackOff()
 		if p != nil {
-			pause = max(pause, retryAfter(p.Header))
+			pause = max(pause, RetryAfter(p.Header))
 		}
 		if pause > longestRetryAfter {
 			return p, err

@@ -164,7 +164,7 @@ func (s *slot) observe(status int, header http.Header, latency time.Duration) {
 	switch {
 	case status == http.StatusTooManyRequests:
 		host.strain = min(max(2*host.strain, host.gap+leastStrain), mostStrain)
-		if until := time.Now().Add(min(retryAfter(header), longestClosure)); until.After(host.notBefore) {
+		if until := time.Now().Add(min(RetryAfter(header), longestClosure)); until.After(host.notBefore) {
 			host.notBefore = until
 		}
 	case host.usual > 0 && latency > max(time.Second, 3*host.usual):
@@ -200,8 +200,8 @@ func (s *slot) release() {
 	<-host.slots
 }
 
-// retryAfter is the pause that a reply asks for, or zero.
-func retryAfter(header http.Header) time.Duration {
+// RetryAfter is the pause that a reply asks for, or zero.
+func RetryAfter(header http.Header) time.Duration {
 	value := strings.TrimSpace(header.Get("Retry-After"))
 	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
 		return time.Duration(min(seconds, 1e6) * float64(time.Second))
