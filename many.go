@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// lookAhead is how far past the oldest unfinished request ExtractAll looks for other hosts to work on.
-	lookAhead = 1024
+	// lookAhead is how far past the oldest unfinished request ExtractAll looks for other hosts to work on, a stride at a time.
+	lookAhead, stride = 1024, 64
 	// teachingPages is how many of a site's first pages go strictly in order, so that a run learns the same each time.
 	teachingPages = 4
 )
@@ -48,8 +48,6 @@ type task[R any] struct {
 type step struct {
 	work func()
 	done chan struct{}
-	// slow says that endsSoon has given up on it.
-	slow bool
 
 	mu        sync.Mutex
 	followers []*step
@@ -67,18 +65,15 @@ func (s *step) precede(next *step) bool {
 }
 
 // endsSoon waits a moment for the step. While pages end that quickly the cores are busy, and to look further ahead
-// would only take memory. A slow step is waited for once.
+// would only take memory.
 func (s *step) endsSoon() bool {
 	const moment = 3 * time.Millisecond
-	if s.slow {
-		return false
-	}
 	select {
 	case <-s.done:
+		return true
 	case <-time.After(moment):
-		s.slow = true
+		return false
 	}
-	return !s.slow
 }
 
 // start runs the step and then its followers, the first of them on the stack that has grown already.
@@ -117,7 +112,7 @@ func inOrder[Q, R any](ctx context.Context, e *Engine, requests iter.Seq[Q], sou
 			<-oldest.done
 			return yield(oldest.result, oldest.err) && (oldest.err == nil || ctx.Err() == nil)
 		}
-		sites := lanes{}
+		sites, reach := lanes{}, stride
 		slots := make(chan struct{}, e.options.Concurrency*e.hostWidth())
 		for request := range requests {
 			t := &task[R]{step: &step{done: make(chan struct{})}}
@@ -132,10 +127,14 @@ func inOrder[Q, R any](ctx context.Context, e *Engine, requests iter.Seq[Q], sou
 				t.start(&running)
 			}
 			queue = append(queue, t)
-			for len(queue) > 0 && (len(queue) >= lookAhead || isClosed(queue[0].done) || len(queue) >= 2*cap(slots) && queue[0].endsSoon()) {
+			for len(queue) > 0 && (len(queue) >= lookAhead || isClosed(queue[0].done) || len(queue) >= reach && queue[0].endsSoon()) {
 				if !yieldOldest() {
 					return
 				}
+				reach = max(stride, reach-1)
+			}
+			if len(queue) >= reach {
+				reach = len(queue) + stride
 			}
 		}
 		for len(queue) > 0 && yieldOldest() {

@@ -46,28 +46,32 @@ func (b *bench) endToEnd() error {
 	if err != nil {
 		return err
 	}
-	var ours, theirs []cost
+	tools := []string{"reweave", collyWorkers, collyAsync}
+	costs := map[string][]cost{}
 	for round := range b.rounds {
-		own, err := b.measure(b.extract(list, round))
-		if err != nil {
-			return fmt.Errorf("reweave: %w", err)
+		for _, tool := range tools {
+			scraper := exec.Command(self, tool, list)
+			if tool == "reweave" {
+				scraper = b.extract(list, round)
+			}
+			took, err := b.measure(scraper)
+			if err != nil {
+				return fmt.Errorf("%s: %w", tool, err)
+			}
+			costs[tool] = append(costs[tool], took)
 		}
-		peer, err := b.measure(exec.Command(self, collyCommand, list))
-		if err != nil {
-			return fmt.Errorf("colly: %w", err)
-		}
-		ours, theirs = append(ours, own), append(theirs, peer)
 	}
-	own, peer := median(ours), median(theirs)
 	fmt.Println("\nEnd to end, over loopback")
-	show := func(tool string, c cost) {
-		fmt.Printf("  %-8s %6.3f ms of CPU a page  %3.0f MiB (%.0f its own)  %5.0f pages a second  %.2f cores busy, and %.2f serving\n",
-			tool, b.millisecondsEach(c.cpu), c.resident, c.own, float64(b.count)/c.wall.Seconds(), c.cpu.Seconds()/c.wall.Seconds(), c.serving.Seconds()/c.wall.Seconds())
+	for _, tool := range tools {
+		c := median(costs[tool])
+		fmt.Printf("  %-13s %6.3f ms of CPU a page  %3.0f MiB (%.0f its own)  %5.0f pages a second  %.2f cores busy, and %.2f serving\n", tool,
+			b.millisecondsEach(c.cpu), c.resident, c.own, float64(b.count)/c.wall.Seconds(), c.cpu.Seconds()/c.wall.Seconds(), c.serving.Seconds()/c.wall.Seconds())
 	}
-	show("reweave", own)
-	show("Colly", peer)
-	fmt.Printf("  %.2f times Colly's pages per CPU second, in %.2f times its memory (%.2f)\n",
-		peer.cpu.Seconds()/own.cpu.Seconds(), own.resident/peer.resident, own.own/peer.own)
+	for _, tool := range tools[1:] {
+		own, peer := median(costs["reweave"]), median(costs[tool])
+		fmt.Printf("  %.2f times the pages per CPU second of %s, in %.2f times its memory (%.2f)\n",
+			peer.cpu.Seconds()/own.cpu.Seconds(), tool, own.resident/peer.resident, own.own/peer.own)
+	}
 	return nil
 }
 

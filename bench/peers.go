@@ -15,8 +15,8 @@ import (
 	"github.com/gocolly/colly/v2"
 )
 
-// collyCommand makes this program the Colly scraper, so that its CPU time and memory are those of a process.
-const collyCommand = "colly"
+// These commands make this program a Colly scraper, so that its CPU time and memory are those of a process.
+const collyWorkers, collyAsync = "colly-workers", "colly-async"
 
 // The peers are told the selectors, compiled ahead, and verify nothing.
 var (
@@ -45,7 +45,7 @@ func readWithGoquery(page []byte) (records int, err error) {
 }
 
 // scrapeWithColly prints the records of the listed pages as JSON lines, two pages at a time.
-func scrapeWithColly(list string) error {
+func scrapeWithColly(mode, list string) error {
 	text, err := os.ReadFile(list)
 	if err != nil {
 		return err
@@ -61,6 +61,26 @@ func scrapeWithColly(list string) error {
 		_ = encoder.Encode(p) // Flush reports it
 	})
 	addresses := strings.Fields(string(text))
+	visit := visitInTurn
+	if mode == collyAsync {
+		visit = visitAtOnce
+	}
+	return errors.Join(visit(collector, addresses), out.Flush())
+}
+
+// visitAtOnce is Colly's own way to fetch in parallel.
+func visitAtOnce(collector *colly.Collector, addresses []string) error {
+	collector.Async = true
+	err := collector.Limit(&colly.LimitRule{DomainGlob: "*", Parallelism: 2})
+	for _, address := range addresses {
+		err = errors.Join(err, collector.Visit(address))
+	}
+	collector.Wait()
+	return err
+}
+
+// visitInTurn takes the least memory, since no request waits in a goroutine of its own.
+func visitInTurn(collector *colly.Collector, addresses []string) error {
 	var failures [2]error
 	var workers sync.WaitGroup
 	for worker := range failures {
@@ -71,5 +91,5 @@ func scrapeWithColly(list string) error {
 		})
 	}
 	workers.Wait()
-	return errors.Join(errors.Join(failures[:]...), out.Flush())
+	return errors.Join(failures[:]...)
 }

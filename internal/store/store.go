@@ -64,7 +64,7 @@ func openSQLite(path string) (*Store, error) {
 	// A transaction takes the write lock at once: one that upgrades later fails without waiting for its turn.
 	settings := url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(60000)", "foreign_keys(1)", "synchronous(NORMAL)"},
+		"_pragma": {"busy_timeout(60000)", "foreign_keys(1)", "synchronous(NORMAL)", "cache_size(-500)"},
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
 	db, err := sql.Open("sqlite", address.String())
