@@ -34,27 +34,22 @@ func (b *bench) millisecondsEach(total time.Duration) float64 {
 func (b *bench) endToEnd() error {
 	server := httptest.NewServer(&b.site)
 	defer server.Close()
-	var addresses []byte
-	for number := range b.count {
-		addresses = fmt.Appendf(addresses, "%s/page/%d\n", server.URL, number)
-	}
 	list := filepath.Join(b.scratch, "addresses.txt")
-	if err := os.WriteFile(list, addresses, 0o600); err != nil {
-		return err
-	}
-	self, err := os.Executable()
-	if err != nil {
+	if err := writeAddresses(list, server.URL, 0, b.count); err != nil {
 		return err
 	}
 	tools := []string{"reweave", collyWorkers, collyAsync}
 	costs := map[string][]cost{}
 	for round := range b.rounds {
 		for _, tool := range tools {
-			scraper := exec.Command(self, tool, list)
+			scraper := exec.Command(b.self, tool, list)
 			if tool == "reweave" {
 				scraper = b.extract(list, round)
 			}
-			took, err := b.measure(scraper)
+			took, err := b.time(scraper)
+			if err == nil {
+				err = b.check()
+			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", tool, err)
 			}
@@ -75,6 +70,21 @@ func (b *bench) endToEnd() error {
 	return nil
 }
 
+func writeAddresses(path, server string, first, count int) error {
+	var addresses []byte
+	for number := range count {
+		addresses = fmt.Appendf(addresses, "%s/page/%d\n", server, first+number)
+	}
+	return os.WriteFile(path, addresses, 0o600)
+}
+
+func (b *bench) reweaveOn(list, database string, flags ...string) *exec.Cmd {
+	// With --no-render, no saved page gets to ask its own hosts for anything.
+	return exec.Command(b.reweave, append([]string{"extract", "--input", list, "--delay", "0", "--db", database, "--no-render", "--quiet"}, flags...)...)
+}
+
+func (b *bench) output() string { return filepath.Join(b.scratch, "records.jsonl") }
+
 func (b *bench) database(round int) string {
 	return filepath.Join(b.scratch, strconv.Itoa(round)+".db")
 }
@@ -84,15 +94,13 @@ func (b *bench) extract(list string, round int) *exec.Cmd {
 	if b.rows == 1 {
 		shape = "--one"
 	}
-	// With --no-render, no saved page gets to ask its own hosts for anything.
-	return exec.Command(b.reweave, "extract", "--input", list, "--delay", "0", "--db", b.database(round), "--no-render", "--quiet", shape,
+	return b.reweaveOn(list, b.database(round), shape,
 		"-f", "name="+example.Name, "-f", "maker="+example.Maker, "-f", fmt.Sprintf("price:float=%.2f", example.Price),
 		"-f", fmt.Sprint("stock:int=", example.Stock), "-f", "link:url="+example.Link)
 }
 
-// measure runs a scraper, and fails unless it prints every record right.
-func (b *bench) measure(scraper *exec.Cmd) (cost, error) {
-	out, err := os.Create(filepath.Join(b.scratch, "records.jsonl"))
+func (b *bench) time(scraper *exec.Cmd) (cost, error) {
+	out, err := os.Create(b.output())
 	if err != nil {
 		return cost{}, err
 	}
@@ -107,12 +115,12 @@ func (b *bench) measure(scraper *exec.Cmd) (cost, error) {
 	if err := scraper.Wait(); err != nil {
 		return cost{}, fmt.Errorf("%w\n%.2000s", err, &talk)
 	}
-	took := cost{wall: time.Since(start), serving: ownCPU() - served, cpu: scraper.ProcessState.UserTime() + scraper.ProcessState.SystemTime(), memory: <-peak}
-	return took, b.check(out.Name())
+	return cost{wall: time.Since(start), serving: ownCPU() - served, cpu: scraper.ProcessState.UserTime() + scraper.ProcessState.SystemTime(), memory: <-peak}, nil
 }
 
-func (b *bench) check(path string) error {
-	lines, err := os.ReadFile(path)
+// check fails unless the last scraper printed every record right.
+func (b *bench) check() error {
+	lines, err := os.ReadFile(b.output())
 	if err != nil {
 		return err
 	}

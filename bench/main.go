@@ -21,6 +21,7 @@ func main() {
 	}
 	var b bench
 	folder := flag.String("pages", "", "a `folder` of .html files, at any depth (default: generated pages)")
+	templates := flag.String("templates", "", "a `folder` with a folder for each real template: its pages, and their fields and records in case.json")
 	flag.StringVar(&b.reweave, "reweave", "", "the reweave `program` (default: built from this checkout)")
 	flag.IntVar(&b.count, "n", 4000, "pages in each run")
 	flag.IntVar(&b.rows, "rows", 1, "records on each page")
@@ -29,19 +30,22 @@ func main() {
 	if min(b.count, b.rows, b.rounds) < 1 {
 		log.Fatal("-n, -rows and -rounds are at least 1")
 	}
-	if err := b.run(*folder); err != nil {
+	if err := b.run(*folder, *templates); err != nil {
 		log.Fatal(err)
 	}
 }
 
 type bench struct {
 	site
-	reweave       string
+	reweave, self string
 	count, rounds int
 	scratch       string
 }
 
-func (b *bench) run(folder string) (err error) {
+func (b *bench) run(folder, templates string) (err error) {
+	if b.self, err = os.Executable(); err != nil {
+		return err
+	}
 	if b.frames, err = framesOf(folder); err != nil {
 		return err
 	}
@@ -55,6 +59,9 @@ func (b *bench) run(folder string) (err error) {
 		if out, err := build.CombinedOutput(); err != nil {
 			return fmt.Errorf("build reweave (run this from its bench folder): %w\n%s", err, out)
 		}
+	}
+	if templates != "" {
+		return b.compareTemplates(templates)
 	}
 	fmt.Printf("%d pages in %d frames of %d kB on average; records a page: %d\n", b.count, len(b.frames), b.meanSize()/1000, b.rows)
 	if err := b.endToEnd(); err != nil {
