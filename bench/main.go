@@ -13,8 +13,8 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) == 3 && (os.Args[1] == collyWorkers || os.Args[1] == collyAsync) {
-		if err := scrapeWithColly(os.Args[1], os.Args[2]); err != nil {
+	if len(os.Args) >= 3 && (os.Args[1] == collyWorkers || os.Args[1] == collyAsync) {
+		if err := scrapeWithColly(os.Args[1], os.Args[2], os.Args[3:]...); err != nil {
 			log.Fatal(err)
 		}
 		return

@@ -44,8 +44,9 @@ func readWithGoquery(page []byte) (records int, err error) {
 	return len(goquery.Map(doc.FindMatcher(wares), func(_ int, ware *goquery.Selection) product { return productIn(ware) })), nil
 }
 
-// scrapeWithColly prints the records of the listed pages as JSON lines, two pages at a time.
-func scrapeWithColly(mode, list string) error {
+// scrapeWithColly prints the records of the listed pages as JSON lines, two pages at a time. With a recipe's
+// file they are of its template, and else products.
+func scrapeWithColly(mode, list string, recipe ...string) error {
 	text, err := os.ReadFile(list)
 	if err != nil {
 		return err
@@ -54,8 +55,14 @@ func scrapeWithColly(mode, list string) error {
 	out := bufio.NewWriter(os.Stdout)
 	encoder := json.NewEncoder(out)
 	collector := colly.NewCollector()
-	collector.OnHTML(".ware", func(e *colly.HTMLElement) {
-		p := productIn(e.DOM)
+	rows, read := ".ware", func(e *colly.HTMLElement) any { return productIn(e.DOM) }
+	if len(recipe) > 0 {
+		if rows, read, err = likeRecipe(recipe[0]); err != nil {
+			return err
+		}
+	}
+	collector.OnHTML(rows, func(e *colly.HTMLElement) {
+		p := read(e)
 		printing.Lock()
 		defer printing.Unlock()
 		_ = encoder.Encode(p) // Flush reports it

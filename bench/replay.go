@@ -21,6 +21,7 @@ func (b *bench) replayAlone() error {
 		return err
 	}
 	fields, profile := program.Recipe.Schema().Fields, &recipe.Profile{}
+	var checker verify.Checker
 	header := http.Header{"Content-Type": {"text/html; charset=utf-8"}}
 	readWithReweave := func(body []byte) (int, error) {
 		doc, err := tree.ParseFolded(&page.Page{FinalURL: "https://shop.example/", Header: header, Body: body}, program.Cues())
@@ -28,7 +29,7 @@ func (b *bench) replayAlone() error {
 			return 0, err
 		}
 		reading := program.Run(doc)
-		if len(verify.Check(reading, profile, nil).Doubts) == 0 {
+		if len(checker.Check(reading, profile, nil).Doubts) == 0 {
 			verify.Remember(reading, profile, &recipe.History{})
 		}
 		records, _, _ := reading.Records(fields, false)
@@ -60,16 +61,25 @@ func (b *bench) replayAlone() error {
 	return nil
 }
 
-func (b *bench) learned() (*replay.Program, error) {
-	list, err := exec.Command(b.reweave, "recipes", "list", "--db", b.database(0)).Output()
+// export returns the first recipe of a database.
+func (b *bench) export(database string) ([]byte, error) {
+	list, err := exec.Command(b.reweave, "recipes", "list", "--db", database).Output()
 	if err != nil {
 		return nil, fmt.Errorf("list the recipes: %w", err)
 	}
 	_, rows, _ := strings.Cut(string(list), "\n")
 	id, _, _ := strings.Cut(rows, " ")
-	file, err := exec.Command(b.reweave, "recipes", "export", id, "--db", b.database(0)).Output()
+	file, err := exec.Command(b.reweave, "recipes", "export", id, "--db", database).Output()
 	if err != nil {
 		return nil, fmt.Errorf("export recipe %q: %w", id, err)
+	}
+	return file, nil
+}
+
+func (b *bench) learned() (*replay.Program, error) {
+	file, err := b.export(b.database(0))
+	if err != nil {
+		return nil, err
 	}
 	learned, err := recipe.Parse(file)
 	if err != nil {

@@ -32,8 +32,7 @@ type template struct {
 
 var errUnfit = errors.New("not every page is HTML that is replayed and validated")
 
-// compareTemplates times reweave on real templates, each with its own recipe. Colly has no selectors for them, so
-// it only fetches and parses, which flatters it.
+// compareTemplates times reweave on real templates, each with its own recipe.
 func (b *bench) compareTemplates(folder string) error {
 	paths, err := filepath.Glob(filepath.Join(folder, "*", "case.json"))
 	if err != nil {
@@ -142,6 +141,13 @@ func (b *bench) timeTemplate(path string) (own, peer time.Duration, err error) {
 		}
 		own = took.cpu
 	}
-	took, err := b.time(exec.Command(b.self, collyWorkers, list))
+	learned, err := b.export(name + ".db")
+	if err == nil {
+		err = os.WriteFile(name+"-recipe.json", learned, 0o600)
+	}
+	if err != nil {
+		return 0, 0, err
+	}
+	took, err := b.time(exec.Command(b.self, collyWorkers, list, name+"-recipe.json"))
 	return own, took.cpu, err
 }

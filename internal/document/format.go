@@ -29,7 +29,7 @@ const sniffBytes = 1024
 // formatOf tells a body by its first bytes.
 func formatOf(body []byte) format {
 	head := body[:min(len(body), sniffBytes)]
-	start := bytes.TrimLeft(bytes.TrimPrefix(head, []byte("\ufeff")), " \t\r\n")
+	start := bytes.TrimLeft(bytes.TrimPrefix(body, []byte("\ufeff")), " \t\r\n")
 	switch {
 	case len(body) == 0 || len(start) > 0 && start[0] == '<':
 		return markup

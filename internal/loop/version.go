@@ -45,6 +45,7 @@ type version struct {
 	template  *template
 	signature string
 	program   func() (*replay.Program, error)
+	checker   verify.Checker
 	mu        sync.RWMutex
 }
 
@@ -110,7 +111,7 @@ func (v *version) run(doc *tree.Doc) *replay.Reading {
 // check verifies a reading. Its doubts are the version's own, and those that it raises and no person has accepted.
 func (v *version) check(reading *replay.Reading, history *recipe.History) verify.Verdict {
 	v.mu.RLock()
-	verdict := verify.Check(reading, &v.Memory.Profile, history)
+	verdict := v.checker.Check(reading, &v.Memory.Profile, history)
 	v.mu.RUnlock()
 	doubts := slices.Clone(v.Doubts)
 	for _, doubt := range verdict.Doubts {

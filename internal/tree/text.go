@@ -156,6 +156,8 @@ func (w *textWriter) write(text string, keepLines bool) {
 	for i, r := range text {
 		switch {
 		case r > ' ' && r < 0x7f:
+		case start < 0 && w.pending != 0 && (r == ' ' || r == '\t'):
+			continue
 		case r == '\n' && keepLines:
 			flush(i)
 			w.gap(w.newline)
@@ -178,7 +180,8 @@ func (w *textWriter) write(text string, keepLines bool) {
 // IsBlank reports whether a node shows no text.
 func IsBlank(n *html.Node) bool {
 	if n.Type == html.TextNode {
-		return strings.TrimFunc(n.Data, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }) == ""
+		start := skipSpace(n.Data, 0)
+		return start == len(n.Data) || !isLetter(n.Data[start]) && strings.TrimLeftFunc(n.Data[start:], func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }) == ""
 	}
 	if n.Type != html.ElementNode || Unseen(n) {
 		return true

@@ -121,9 +121,12 @@ func (c *checker) drifted(column *replay.Column, known *recipe.FieldProfile) boo
 	if t := column.Field.Type; len(known.Samples) == 0 || t != schema.String && t != schema.Strings {
 		return false
 	}
-	before, now := c.looksOf(column, known)
-	if before.hasLists || now.hasLists {
-		before, now = LookOf(Items(known.Samples)), LookOf(Items(texts(column, keptSamples)))
+	past, present := c.looksOf(column, known)
+	var before, now *Look
+	if past.hasLists() || present.hasLists() {
+		before, now = past.items(), present.items()
+	} else {
+		before, now = past.whole(), present.whole()
 	}
 	if column.Field.Type == schema.Strings && len(column.Cells) == 1 && known.Items >= 4 && now.Count == 1 && now.Length > before.Length+0.8 {
 		return true // the items have run together

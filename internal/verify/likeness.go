@@ -34,8 +34,6 @@ type Look struct {
 	Variety float64
 	Count   int
 
-	// hasLists says that some value has several lines.
-	hasLists bool
 	// shapes and tokens have the share of the values with each shape, and with each word. They take longest, and most
 	// comparisons are settled without them.
 	shapes, tokens func() map[string]float64
@@ -65,7 +63,7 @@ func LookOf(values []string) *Look {
 	look := &Look{Count: len(values)}
 	distinct := make(map[string]struct{}, len(values))
 	for _, value := range values {
-		distinct[value], look.hasLists = struct{}{}, look.hasLists || strings.Contains(value, "\n")
+		distinct[value] = struct{}{}
 	}
 	share := 1 / float64(max(1, look.Count))
 	look.Variety = float64(len(distinct)) * share
@@ -87,6 +85,8 @@ func mixOf(value string) (m mix) {
 	for _, r := range value {
 		m.length++
 		switch {
+		case r >= 'a' && r <= 'z':
+			m.letters++
 		case r == ' ':
 			m.spaces++
 		case unicode.IsDigit(r):
@@ -138,6 +138,8 @@ func Shape(value string) string {
 	shape := make([]rune, 0, longest)
 	for _, r := range value {
 		switch {
+		case r >= 'a' && r <= 'z':
+			r = 'a'
 		case r == ' ':
 			continue
 		case unicode.IsDigit(r):

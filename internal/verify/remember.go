@@ -15,6 +15,8 @@ const (
 	keptRunes   = 240
 	// Past this many records a profile's counts are halved.
 	longMemory = 2000
+	// After youngRuns, samples are taken from one run in restingRuns.
+	youngRuns, restingRuns = 60, 8
 )
 
 // Remember adds a validated reading to what is known of its recipe and its source. Either may be nil.
@@ -67,14 +69,21 @@ func rememberColumn(column *replay.Column, field *recipe.FieldProfile, run int) 
 	if field.Filled == now.filled {
 		field.Items = now.items / now.filled
 	}
-	// Once full, the samples turn over slowly, so that no single page can redefine the field.
+	// Once full, the samples turn over slowly, so that no single page can redefine the field. In a long run they mostly
+	// rest, which spares summing them up for each page.
+	turn := run
+	if run > youngRuns && len(field.Samples) == keptSamples {
+		if turn = run / restingRuns; run%restingRuns != 0 {
+			return
+		}
+	}
 	for i, text := range texts(column, max(2, keptSamples-len(field.Samples))) {
 		switch {
 		case text == "":
 		case len(field.Samples) < keptSamples:
 			field.Samples = append(field.Samples, strings.Clone(text))
 		default:
-			field.Samples[(2*run+i)%keptSamples] = strings.Clone(text)
+			field.Samples[(2*turn+i)%keptSamples] = strings.Clone(text)
 		}
 	}
 }

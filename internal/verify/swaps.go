@@ -83,13 +83,11 @@ func (c *checker) tookValues(now []string, column, other *replay.Column) bool {
 }
 
 // looksOf returns what a field looked like and what it looks like now. Each field is compared with many others.
-func (c *checker) looksOf(column *replay.Column, past *recipe.FieldProfile) (was, now *Look) {
-	looks, known := c.looks[column]
-	if !known {
-		looks = [2]*Look{LookOf(past.Samples), LookOf(texts(column, keptSamples))}
-		c.looks[column] = looks
+func (c *checker) looksOf(column *replay.Column, past *recipe.FieldProfile) (was, now *summary) {
+	if c.present[column] == nil {
+		c.present[column] = summaryOf(texts(column, keptSamples))
 	}
-	return looks[0], looks[1]
+	return c.summary(past), c.present[column]
 }
 
 // tradedLooks reports two fields that each look more like the other's past than their own, though the values are new.
@@ -102,5 +100,5 @@ func (c *checker) tradedLooks(a, b *replay.Column) bool {
 	wasA, nowA := c.looksOf(a, pastA)
 	wasB, nowB := c.looksOf(b, pastB)
 	const margin = 0.08
-	return wasB.isLikelier(nowA, wasA, margin) && wasA.isLikelier(nowB, wasB, margin)
+	return wasB.whole().isLikelier(nowA.whole(), wasA.whole(), margin) && wasA.whole().isLikelier(nowB.whole(), wasB.whole(), margin)
 }

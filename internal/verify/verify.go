@@ -39,7 +39,12 @@ type Verdict struct {
 
 // Check weighs a reading against what its recipe and its source gave before. Profile and history may be nil.
 func Check(reading *replay.Reading, profile *recipe.Profile, history *recipe.History) Verdict {
-	c := checker{reading: reading, profile: profile, history: history, looks: map[*replay.Column][2]*Look{}}
+	return new(Checker).Check(reading, profile, history)
+}
+
+// Check is the function of that name.
+func (k *Checker) Check(reading *replay.Reading, profile *recipe.Profile, history *recipe.History) Verdict {
+	c := checker{Checker: k, reading: reading, profile: profile, history: history, present: map[*replay.Column]*summary{}}
 	c.checkEnding()
 	if len(reading.Rows) == 0 {
 		c.checkEmpty()
@@ -55,11 +60,12 @@ func Check(reading *replay.Reading, profile *recipe.Profile, history *recipe.His
 }
 
 type checker struct {
+	*Checker
 	Verdict
 	reading *replay.Reading
 	profile *recipe.Profile
 	history *recipe.History
-	looks   map[*replay.Column][2]*Look
+	present map[*replay.Column]*summary
 }
 
 func (c *checker) doubt(kind, field, format string, args ...any) {
