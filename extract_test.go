@@ -154,3 +154,15 @@ func BenchmarkExtractAll(b *testing.B) {
 		}
 	}
 }
+
+func TestContentMayBeReusedOnceItIsRead(t *testing.T) {
+	engine := newEngine(t, reweave.Options{})
+	content := []byte(`<html><body><h1>Kettle</h1><a href="https://shop.example/kettle" title="Copper kettle">Order</a></body></html>`)
+	p, err := engine.Fetch(t.Context(), reweave.Source{Content: content})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if clear(content); !strings.Contains(string(p.Body), "Copper kettle") {
+		t.Error("the page shares the caller's memory")
+	}
+}

@@ -113,6 +113,18 @@ func TestAWallIsNotARecordThoughTheRecipeReadsIt(t *testing.T) {
 	b.expect("/news/2", challenge, "blocked none")
 }
 
+func TestAnErrorPageWithASuggestionIsNotThatProduct(t *testing.T) {
+	offer := func(name string, price int) string {
+		return fmt.Sprintf(`<meta property="product:price:amount" content="%[2]d"><div class=ware><h2 class=name>%[1]s</h2><p>Price: <b class=price>$%[2]d</b></p></div>`, name, price)
+	}
+	b := newBench(t, "name=Copper kettle", "price:float=40")
+	b.expect("/p/1", "<title>Copper kettle | Acme</title>"+offer("Copper kettle", 40), "validated learned 1")
+	b.expect("/p/2", "<title>Steel teapot | Acme</title>"+offer("Steel teapot", 25), "validated reused 1")
+	apology := "<main><h1>Page not found</h1><form><input name=q></form><section><ul><li><a href=/>Home</a></ul></section></main>"
+	b.expect("/p/3", "<title>Acme</title>"+apology+offer("Steel teapot", 25), "blocked none")
+	b.expect("/p/4", "<title>Page not found: Steel teapot</title>"+apology+offer("Steel teapot", 25), "blocked none")
+}
+
 func TestAPageWithoutTheFieldsFails(t *testing.T) {
 	b := newBench(t)
 	b.expect("/notices", asTable(notices(0, 8)), "validated learned 1")

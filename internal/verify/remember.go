@@ -16,7 +16,7 @@ const (
 	// Past this many records a profile's counts are halved.
 	longMemory = 2000
 	// After youngRuns, samples are taken from one run in restingRuns.
-	youngRuns, restingRuns = 60, 8
+	youngRuns, restingRuns = 60, 7
 )
 
 // Remember adds a validated reading to what is known of its recipe and its source. Either may be nil.
@@ -69,23 +69,33 @@ func rememberColumn(column *replay.Column, field *recipe.FieldProfile, run int) 
 	if field.Filled == now.filled {
 		field.Items = now.items / now.filled
 	}
-	// Once full, the samples turn over slowly, so that no single page can redefine the field. In a long run they mostly
-	// rest, which spares summing them up for each page.
+	field.Samples = sampled(field.Samples, texts(column, keptSamples), run)
+}
+
+// sampled adds a run's values to a field's samples. Once full, they turn over slowly, so that no single page can
+// redefine the field. In a long run they mostly rest, which spares summing them up for each page.
+func sampled(samples, values []string, run int) []string {
+	if len(samples) < keptSamples {
+		for _, text := range values {
+			if text != "" && len(samples) < keptSamples {
+				samples = append(samples, strings.Clone(text))
+			}
+		}
+		return samples
+	}
 	turn := run
-	if run > youngRuns && len(field.Samples) == keptSamples {
+	if run > youngRuns {
 		if turn = run / restingRuns; run%restingRuns != 0 {
-			return
+			return samples
 		}
 	}
-	for i, text := range texts(column, max(2, keptSamples-len(field.Samples))) {
-		switch {
-		case text == "":
-		case len(field.Samples) < keptSamples:
-			field.Samples = append(field.Samples, strings.Clone(text))
-		default:
-			field.Samples[(2*turn+i)%keptSamples] = strings.Clone(text)
+	// Each slot takes another row's value, or a page that never changes would fill them all with its first.
+	for i := range min(2, len(values)) {
+		if slot := (2*turn + i) % keptSamples; values[slot%len(values)] != "" {
+			samples[slot] = strings.Clone(values[slot%len(values)])
 		}
 	}
+	return samples
 }
 
 // texts returns the first cells of a column as they stand on the page.

@@ -55,6 +55,17 @@ func hasKind(verdict verify.Verdict, kind string) bool {
 	return kind == "" && len(verdict.Doubts) == 0
 }
 
+func TestAPageThatNeverChangesKeepsItsProfileVaried(t *testing.T) {
+	r := &recipe.Recipe{Rows: &recipe.Rows{CSS: "li.card"}, Fields: []recipe.Field{{Name: "name", Type: schema.String, Locators: []recipe.Locator{{CSS: "b"}}}}}
+	reading, profile := run(t, r, shop(0, 20, card)), &recipe.Profile{}
+	for range 300 {
+		verify.Remember(reading, profile, nil)
+	}
+	if variety := verify.LookOf(profile.Fields[0].Samples).Variety; variety < 0.5 {
+		t.Errorf("of the samples, %.2f are distinct", variety)
+	}
+}
+
 func TestRotIsNoticedAndNewContentIsNot(t *testing.T) {
 	cards := &recipe.Recipe{Rows: &recipe.Rows{CSS: "li.card", MinFields: 2}, Fields: []recipe.Field{
 		{Name: "name", Type: schema.String, Locators: []recipe.Locator{{CSS: "b"}}},
