@@ -69,25 +69,61 @@ func (s *survey) tables() []*region {
 			regions = append(regions, r)
 		}
 	}
-	seen := map[string]bool{}
+	// byTrait has the tables with a folded header, or with no header and a build.
+	byTrait := map[string][]*tree.Grid{}
+	for _, grid := range grids {
+		for _, trait := range s.traitsOf(grid) {
+			byTrait[trait] = append(byTrait[trait], grid)
+		}
+	}
+	const mostRegions = 20 // of one table; without a limit, many that differ in one header would take quadratic time
+	seen, joined := map[string]bool{}, map[*tree.Grid]int{}
 	for _, grid := range grids {
 		headers := namedHeaders(grid)
 		key := strings.Join(headers, "\n")
-		alike := func(other *tree.Grid) bool { return replay.HasHeaders(other, headers) }
 		if len(headers) == 0 {
 			headers, key = nil, s.buildOf(grid)
-			alike = func(other *tree.Grid) bool { return other.Labels == nil && s.buildOf(other) == key }
 			add(recipe.Rows{}, []*tree.Grid{grid})
 		}
-		if seen[key] {
+		if seen[key] || joined[grid] >= mostRegions {
 			continue
 		}
 		seen[key] = true
-		if members := slices.DeleteFunc(slices.Clone(grids), func(g *tree.Grid) bool { return !alike(g) }); headers != nil || len(members) > 1 {
+		members := byTrait[key]
+		if headers != nil {
+			members = s.sharingHeaders(headers, byTrait)
+		}
+		for _, member := range members {
+			joined[member]++
+		}
+		if headers != nil || len(members) > 1 {
 			add(recipe.Rows{Headers: headers}, members)
 		}
 	}
 	return regions
+}
+
+func (s *survey) traitsOf(grid *tree.Grid) (traits []string) {
+	if grid.Labels == nil {
+		return []string{s.buildOf(grid)}
+	}
+	for _, label := range grid.Labels {
+		traits = append(traits, tree.Fold(label))
+	}
+	slices.Sort(traits)
+	return slices.Compact(traits)
+}
+
+// sharingHeaders returns the tables that have most of the headers, in page order. Each has one of the rarest third.
+func (s *survey) sharingHeaders(headers []string, byTrait map[string][]*tree.Grid) []*tree.Grid {
+	holders := make([][]*tree.Grid, len(headers))
+	for i, header := range headers {
+		holders[i] = byTrait[tree.Fold(header)]
+	}
+	slices.SortFunc(holders, func(a, b []*tree.Grid) int { return len(a) - len(b) })
+	members := slices.Concat(holders[:len(headers)/3+1]...)
+	slices.SortFunc(members, func(a, b *tree.Grid) int { return s.of(a.Table).order - s.of(b.Table).order })
+	return slices.DeleteFunc(slices.Compact(members), func(grid *tree.Grid) bool { return !replay.HasHeaders(grid, headers) })
 }
 
 func namedHeaders(grid *tree.Grid) []string {

@@ -84,7 +84,7 @@ func envelopeOf(doc *tree.Doc) envelope {
 		return nil
 	}
 	tree.Walk(doc.Root, func(n *html.Node) bool {
-		if tree.InList(n) && !isOneOf(n.Data, "links link") || doc.Kind == tree.XML && isOneOf(n.Data, "item entry") {
+		if tree.InList(n) && !isOneOf(n.Data, "links link") || doc.Kind == tree.XML && isXMLRecord(n) {
 			return false
 		}
 		if tree.IsData(n) {
@@ -95,10 +95,17 @@ func envelopeOf(doc *tree.Doc) envelope {
 	return members
 }
 
+// isXMLRecord reports what JSON would have in an array.
+func isXMLRecord(n *html.Node) bool {
+	isTwin := func(other *html.Node) bool { return other != nil && other.Data == n.Data }
+	return isOneOf(n.Data, "item entry") ||
+		tree.IsObject(n) && (isTwin(n.PrevSibling) || isTwin(n.NextSibling)) && !isOneOf(n.Data, "links link")
+}
+
 // get returns the member with the earliest of the names, or nil.
 func (e envelope) get(names string) *html.Node {
 	for name := range strings.FieldsSeq(names) {
-		if i := slices.IndexFunc(e, func(n *html.Node) bool { return tree.Fold(n.Data) == name }); i >= 0 {
+		if i := slices.IndexFunc(e, func(n *html.Node) bool { return tree.FoldsTo(n.Data, name) }); i >= 0 {
 			return e[i]
 		}
 	}

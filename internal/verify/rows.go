@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -25,15 +26,20 @@ var saysEmpty = sync.OnceValue(func() *regexp.Regexp {
 
 // SaysEmpty reports whether a page's own words say that its listing has nothing in it.
 func SaysEmpty(doc *tree.Doc) bool {
-	found := false
+	// A page that says so after this many phrases is hardly empty.
+	found, phrases := false, 2000
 	tree.Walk(doc.Root, func(n *html.Node) bool {
 		switch {
-		case n.Type == html.TextNode:
-			found = found || len(n.Data) < 400 && saysEmpty().MatchString(tree.Collapse(n.Data))
+		case found || phrases == 0:
+			return false
+		case n.Type == html.TextNode && len(n.Data) < 400:
+			if text := tree.Collapse(n.Data); strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || r > unicode.MaxLatin1 }) {
+				found, phrases = saysEmpty().MatchString(text), phrases-1
+			}
 		case n.DataAtom == atom.Nav, n.DataAtom == atom.Header, n.DataAtom == atom.Footer, n.DataAtom == atom.Aside, n.DataAtom == atom.A:
 			return false
 		}
-		return !found && !tree.Unseen(n)
+		return !tree.Unseen(n)
 	})
 	return found
 }
