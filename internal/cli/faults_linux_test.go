@@ -3,11 +3,8 @@ package cli
 import (
 	"database/sql"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -181,62 +177,10 @@ func TestALockedDatabaseIsWaitedFor(t *testing.T) {
 	wantEachAddedOnce(t, db, targets, 15)
 }
 
-// relay stands before PostgreSQL, so that a restart can be played without disturbing the other tests.
-type relay struct {
-	mu        sync.Mutex
-	downUntil time.Time
-	open      []net.Conn
-}
-
-func relayed(t *testing.T, location string) (*relay, string) {
-	address, _ := url.Parse(location)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = listener.Close() })
-	r, server := &relay{}, address.Host
-	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			r.connect(client, server)
-		}
-	}()
-	address.Host = listener.Addr().String()
-	return r, address.String()
-}
-
-func (r *relay) connect(client net.Conn, server string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	upstream, err := net.Dial("tcp", server)
-	if err != nil {
-		_ = client.Close()
-		return
-	}
-	if r.open = append(r.open, client); time.Now().Before(r.downUntil) {
-		_ = client.Close()
-	}
-	pass := func(to, from net.Conn) {
-		_, _ = io.Copy(to, from)
-		_ = to.Close()
-	}
-	go pass(client, upstream)
-	go pass(upstream, client)
-}
-
-func (r *relay) restart() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.downUntil = time.Now().Add(2 * time.Second)
-	for _, conn := range r.open {
-		_ = conn.Close()
-	}
-}
-
 func TestAWorkerOutlivesARestartOfPostgreSQL(t *testing.T) {
 	t.Parallel()
 	direct := storetest.Postgres(t)
-	server, db := relayed(t, direct)
+	server, db := storetest.Relayed(t, direct)
 	targets, rows := growingTarget(t, "1s")
 	worker := process(t, db, "worker", targets)
 	await := func(count int) {
@@ -251,7 +195,7 @@ func TestAWorkerOutlivesARestartOfPostgreSQL(t *testing.T) {
 	rows.Store(10)
 	defer kill(start(t, worker))
 	await(10)
-	server.restart()
+	server.Restart()
 	await(15)
 	wantEachAddedOnce(t, direct, targets, 15)
 }
@@ -259,16 +203,16 @@ func TestAWorkerOutlivesARestartOfPostgreSQL(t *testing.T) {
 func TestACrawlResumesAfterARestartOfPostgreSQL(t *testing.T) {
 	t.Parallel()
 	direct := storetest.Postgres(t)
-	server, db := relayed(t, direct)
+	server, db := storetest.Relayed(t, direct)
 	var requests atomic.Int32
 	shop := crawltest.NewShop(t, crawltest.Settings{Products: 100, Before: func(http.ResponseWriter, *http.Request) bool {
 		if requests.Add(1) == 60 {
-			server.restart()
+			server.Restart()
 		}
 		return false
 	}})
 	shops := []*crawltest.Shop{shop}
-	if end := finish(t, crawling(t, db, shops)); end.code != 0 { // a slow run may miss the outage
+	if end := finish(t, crawling(t, db, shops)); end.code != 0 { // only a commit that is cut off stops it
 		end.want(t, exitUsage, "--resume")
 		takeProducts(t, crawling(t, direct, shops, "--resume"), 100, func(int) {})()
 	}

@@ -28,7 +28,7 @@ func (s *Store) OpenSession(ctx context.Context, digest string, expires time.Tim
 
 // HasSession reports whether a login still holds.
 func (s *Store) HasSession(ctx context.Context, digest string) (bool, error) {
-	found, err := collect(ctx, s.db, itself[string],
+	found, err := collect(ctx, s.queries, itself[string],
 		`SELECT digest FROM sessions WHERE digest = $1 AND expires_at > $2`, digest, time.Now().UnixMilli())
 	return len(found) > 0, err
 }

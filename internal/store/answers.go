@@ -9,7 +9,7 @@ import (
 
 // Answer returns what a model said to the question with this key, if it has been asked.
 func (s *Store) Answer(ctx context.Context, key string) (answer string, known bool, err error) {
-	found, err := collect(ctx, s.db, itself[string], `SELECT answer FROM answers WHERE question_key = $1`, key)
+	found, err := collect(ctx, s.queries, itself[string], `SELECT answer FROM answers WHERE question_key = $1`, key)
 	if err != nil || len(found) == 0 {
 		return "", false, err
 	}

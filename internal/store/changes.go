@@ -44,7 +44,7 @@ func (s *Store) Changes(ctx context.Context, target string, after int64, limit i
 			condition = `LOWER(data) LIKE $` + strconv.Itoa(len(args)) + ` ESCAPE '!' AND ` + condition
 		}
 	}
-	return collect(ctx, s.db, func(c *Change) []any {
+	return collect(ctx, s.queries, func(c *Change) []any {
 		return []any{&c.Number, &c.Kind, &c.RecordID, &c.Data, &c.Before, &c.Trace, asTime{&c.At}}
 	}, `SELECT number, kind, record_id, data, former, trace, made_at FROM changes WHERE target_id = $1 AND `+condition+` LIMIT $3`, args...)
 }
@@ -57,6 +57,6 @@ func (t *Tx) AddEvents(ctx context.Context, events []*record.Event) error {
 
 // Events returns a target's health events that follow a number, in order.
 func (s *Store) Events(ctx context.Context, target string, after int64, limit int) ([]*record.Event, error) {
-	return collect(ctx, s.db, func(e *record.Event) []any { return []any{asJSON{e}} },
+	return collect(ctx, s.queries, func(e *record.Event) []any { return []any{asJSON{e}} },
 		`SELECT event FROM events WHERE target_id = $1 AND number > $2 ORDER BY number LIMIT $3`, target, after, limit)
 }

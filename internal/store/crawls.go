@@ -26,12 +26,12 @@ func oneCrawl(ctx context.Context, from querier, query, id string) (*Crawl, erro
 
 // Crawl returns one crawl.
 func (s *Store) Crawl(ctx context.Context, id string) (*Crawl, error) {
-	return oneCrawl(ctx, s.db, `SELECT id, definition, state FROM crawls WHERE id = $1`, id)
+	return oneCrawl(ctx, s.queries, `SELECT id, definition, state FROM crawls WHERE id = $1`, id)
 }
 
 // Crawls returns every crawl.
 func (s *Store) Crawls(ctx context.Context) ([]*Crawl, error) {
-	return collect(ctx, s.db, crawlColumns, `SELECT id, definition, state FROM crawls`)
+	return collect(ctx, s.queries, crawlColumns, `SELECT id, definition, state FROM crawls`)
 }
 
 // AddCrawl makes a crawl with an empty state, unless it is there.
@@ -97,7 +97,7 @@ func (t *Tx) Lane(ctx context.Context, crawl, name, turn string) (*Lane, error) 
 
 // TouchLane says that a lane's job is alive. It returns the lane, or nil if that is no longer its turn.
 func (s *Store) TouchLane(ctx context.Context, crawl, name, turn string) (*Lane, error) {
-	return laneAtTurn(ctx, s.db, `UPDATE crawl_lanes SET alive_at = $4 WHERE crawl_id = $1 AND name = $2 AND turn = $3
+	return laneAtTurn(ctx, s.queries, `UPDATE crawl_lanes SET alive_at = $4 WHERE crawl_id = $1 AND name = $2 AND turn = $3
 		RETURNING name, pending, turn, alive_at, failures, rest_until`, crawl, name, turn, time.Now().UnixMilli())
 }
 
@@ -137,7 +137,7 @@ func (t *Tx) RemoveLanes(ctx context.Context, crawl string) error {
 
 // SilentTurns returns the turns whose jobs have shown no life since a time, be they dead or waiting in the queue.
 func (s *Store) SilentTurns(ctx context.Context, since time.Time) (map[string]bool, error) {
-	found, err := collect(ctx, s.db, itself[string], `SELECT turn FROM crawl_lanes WHERE turn <> '' AND pending > 0 AND alive_at < $1`, since.UnixMilli())
+	found, err := collect(ctx, s.queries, itself[string], `SELECT turn FROM crawl_lanes WHERE turn <> '' AND pending > 0 AND alive_at < $1`, since.UnixMilli())
 	turns := map[string]bool{}
 	for _, turn := range found {
 		turns[*turn] = true

@@ -46,12 +46,12 @@ func crawlPageColumns(p *CrawlPage) []any {
 
 // WaitingPages returns the first pages of a lane.
 func (s *Store) WaitingPages(ctx context.Context, lane string, limit int) ([]*CrawlPage, error) {
-	return collect(ctx, s.db, crawlPageColumns, selectCrawlPages+`lane_key <> '' AND lane_key = $1 ORDER BY position LIMIT $2`, lane, limit)
+	return collect(ctx, s.queries, crawlPageColumns, selectCrawlPages+`lane_key <> '' AND lane_key = $1 ORDER BY position LIMIT $2`, lane, limit)
 }
 
 // CrawlPage returns the page with a key.
 func (s *Store) CrawlPage(ctx context.Context, key string) (*CrawlPage, error) {
-	found, err := collect(ctx, s.db, crawlPageColumns, selectCrawlPages+`page_key = $1`, key)
+	found, err := collect(ctx, s.queries, crawlPageColumns, selectCrawlPages+`page_key = $1`, key)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ const pagesAfter = selectCrawlPages + `crawl_id = $1 AND number > $2 AND number 
 
 // NumberedPages returns a crawl's pages whose last outcome has a number above after and up to last, in order.
 func (s *Store) NumberedPages(ctx context.Context, crawl string, after, last int64, limit int) ([]*CrawlPage, error) {
-	return collect(ctx, s.db, crawlPageColumns, pagesAfter, crawl, after, last, limit)
+	return collect(ctx, s.queries, crawlPageColumns, pagesAfter, crawl, after, last, limit)
 }
 
 // NumberedPages is as the Store's.

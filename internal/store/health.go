@@ -21,7 +21,7 @@ type Health struct {
 
 // Health returns a source's health.
 func (s *Store) Health(ctx context.Context, source string) (*Health, error) {
-	found, err := collect(ctx, s.db, func(h *Health) []any {
+	found, err := collect(ctx, s.queries, func(h *Health) []any {
 		return []any{&h.Fingerprint, &h.Status, &h.Reason, &h.Failures, asTime{&h.CheckedAt}}
 	}, `SELECT fingerprint, status, reason, failures, checked_at FROM health WHERE source_key = $1`, sourceKey(source))
 	if err != nil {

@@ -19,7 +19,7 @@ func (s *Store) Histories(ctx context.Context, source string) ([]*History, error
 	if s.file != "" {
 		ctx = context.WithoutCancel(ctx) // SQLite never waits to read, and a context that can end costs two goroutines
 	}
-	return collect(ctx, &s.frequent, func(h *History) []any { return []any{&h.RecipeID, asJSON{&h.History}, asTime{&h.UpdatedAt}} },
+	return collect(ctx, s.frequent, func(h *History) []any { return []any{&h.RecipeID, asJSON{&h.History}, asTime{&h.UpdatedAt}} },
 		`SELECT recipe_id, history, updated_at FROM histories WHERE source_key = $1`, sourceKey(source))
 }
 

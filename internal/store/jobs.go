@@ -54,7 +54,7 @@ func (s *Store) MoveJob(ctx context.Context, id string, state JobState, failure 
 
 // Job returns a job that has not expired.
 func (s *Store) Job(ctx context.Context, id string) (*Job, error) {
-	found, err := collect(ctx, s.db, func(j *Job) []any {
+	found, err := collect(ctx, s.queries, func(j *Job) []any {
 		return []any{&j.ID, &j.Operation, &j.State, &j.Failure, asTime{&j.CreatedAt}, asTime{&j.AliveAt}}
 	}, `SELECT id, operation, state, failure, created_at, alive_at FROM jobs WHERE id = $1 AND expires_at > $2`, id, time.Now().UnixMilli())
 	if err != nil {

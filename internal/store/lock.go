@@ -61,14 +61,10 @@ func (s *Store) hold(ctx context.Context, name, holder string) (unlock func()) {
 
 func (s *Store) takeLease(ctx context.Context, name, holder string) (bool, error) {
 	now := time.Now()
-	done, err := s.db.ExecContext(ctx, `
+	holders, err := collect(ctx, s.queries, itself[string], `
 		INSERT INTO locks (name, holder, expires_at) VALUES ($1, $2, $3)
 		ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
-		WHERE locks.holder = excluded.holder OR locks.expires_at < $4`,
+		WHERE locks.holder = excluded.holder OR locks.expires_at < $4 RETURNING holder`,
 		name, holder, now.Add(lease).UnixMilli(), now.UnixMilli())
-	if err != nil {
-		return false, err
-	}
-	rows, err := done.RowsAffected()
-	return rows == 1, err
+	return len(holders) == 1, err
 }

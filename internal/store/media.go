@@ -33,7 +33,7 @@ func (s *Store) SaveMedia(ctx context.Context, expires time.Time, media ...Mediu
 
 // Medium returns one that has not expired.
 func (s *Store) Medium(ctx context.Context, id, kind string) (*Medium, error) {
-	found, err := collect(ctx, s.db, func(m *Medium) []any { return []any{&m.ID, &m.Kind, &m.Size, &m.Data} },
+	found, err := collect(ctx, s.queries, func(m *Medium) []any { return []any{&m.ID, &m.Kind, &m.Size, &m.Data} },
 		`SELECT id, kind, size, data FROM media WHERE id = $1 AND kind = $2 AND expires_at > $3`,
 		storable(id), storable(kind), time.Now().UnixMilli())
 	if err != nil {

@@ -27,9 +27,9 @@ func (t *Tx) Deliveries(ctx context.Context, target string) ([]*Delivery, error)
 // Undelivered returns the deliveries that are behind: a target's, or with no target all.
 func (s *Store) Undelivered(ctx context.Context, target string) ([]*Delivery, error) {
 	if target == "" {
-		return deliveriesWhere(ctx, s.db, `delivered < owed`)
+		return deliveriesWhere(ctx, s.queries, `delivered < owed`)
 	}
-	return deliveriesWhere(ctx, s.db, `delivered < owed AND target_id = $1`, target)
+	return deliveriesWhere(ctx, s.queries, `delivered < owed AND target_id = $1`, target)
 }
 
 func deliveriesWhere(ctx context.Context, from querier, condition string, args ...any) ([]*Delivery, error) {

@@ -42,7 +42,7 @@ func (t *Tx) Archive(ctx context.Context, p *page.Page) (*PageRef, error) {
 
 // Page returns an archived page.
 func (s *Store) Page(ctx context.Context, ref *PageRef) (*page.Page, error) {
-	found, err := collect(ctx, s.db, itself[[]byte], `SELECT body FROM pages WHERE hash = $1`, ref.Hash)
+	found, err := collect(ctx, s.queries, itself[[]byte], `SELECT body FROM pages WHERE hash = $1`, ref.Hash)
 	if err != nil {
 		return nil, err
 	}

@@ -128,7 +128,7 @@ func (s *Store) Recipe(ctx context.Context, id string) (*Recipe, error) {
 }
 
 func (s *Store) recipesWhere(ctx context.Context, condition string, args ...any) ([]*Recipe, error) {
-	rows, err := collect(ctx, s.db, func(r *Recipe) []any {
+	rows, err := collect(ctx, s.queries, func(r *Recipe) []any {
 		v := &Version{}
 		r.Versions = []*Version{v}
 		return []any{
@@ -151,7 +151,7 @@ func (s *Store) recipesWhere(ctx context.Context, condition string, args ...any)
 
 // Revision returns a number that changes whenever the site's recipes do, their memory and patterns aside.
 func (s *Store) Revision(ctx context.Context, site string) (int64, error) {
-	found, err := collect(ctx, s.db, itself[int64], `SELECT revision FROM sites WHERE site = $1`, storable(site))
+	found, err := collect(ctx, s.queries, itself[int64], `SELECT revision FROM sites WHERE site = $1`, storable(site))
 	if len(found) == 0 {
 		return 0, err
 	}

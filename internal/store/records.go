@@ -72,7 +72,7 @@ func (s *Store) Records(ctx context.Context, target string, filter RecordFilter)
 	if filter.Limit > 0 {
 		add(`LIMIT ?`, filter.Limit)
 	}
-	return collect(ctx, s.db, recordColumns, query, args...)
+	return collect(ctx, s.queries, recordColumns, query, args...)
 }
 
 // containing is the LIKE pattern, with ! as its escape, for any text that has the word.
@@ -82,12 +82,12 @@ func containing(word string) string {
 
 // RecordsWithKeys returns a target's records that have those keys, removed ones too, in no order.
 func (s *Store) RecordsWithKeys(ctx context.Context, target string, keys []string) ([]*Record, error) {
-	return collectIn(ctx, s.db, recordColumns, selectRecords+`AND r.match_key IN `, target, keys)
+	return collectIn(ctx, s.queries, recordColumns, selectRecords+`AND r.match_key IN `, target, keys)
 }
 
 // TakenIDs returns those of the ids that a target's records have.
 func (s *Store) TakenIDs(ctx context.Context, target string, ids []string) (map[string]bool, error) {
-	found, err := collectIn(ctx, s.db, itself[string], `SELECT id FROM records WHERE target_id = $1 AND id IN `, target, ids)
+	found, err := collectIn(ctx, s.queries, itself[string], `SELECT id FROM records WHERE target_id = $1 AND id IN `, target, ids)
 	taken := make(map[string]bool, len(found))
 	for _, id := range found {
 		taken[*id] = true

@@ -81,7 +81,7 @@ func (s *Store) Review(ctx context.Context, id string) (*Review, error) {
 }
 
 func (s *Store) reviewsWhere(ctx context.Context, condition string, args ...any) ([]*Review, error) {
-	return collect(ctx, s.db, func(r *Review) []any {
+	return collect(ctx, s.queries, func(r *Review) []any {
 		return []any{&r.ID, &r.Recipe.ID, &r.Recipe.Version, &r.Key, &r.State, asJSON{&r.ReviewDetails}, asTime{&r.CreatedAt}}
 	}, `SELECT * FROM (
 			SELECT id, recipe_id, version, doubt_key, state, details, created_at FROM reviews

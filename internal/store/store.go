@@ -24,8 +24,8 @@ var ErrNotFound = errors.New("not found")
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	db *sql.DB
-	// frequent is db, for the queries that every page makes.
-	frequent statements
+	// queries is db for queries outside a transaction, and frequent for those that every page makes.
+	queries, frequent querier
 	// file is the SQLite file, and empty for PostgreSQL.
 	file string
 }
@@ -43,7 +43,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("database %s: %w", name, err)
 	}
-	s.frequent.on = s.db
+	s.queries, s.frequent = patient{s, s.db}, patient{s, &statements{on: s.db}}
 	if err := s.migrate(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", name, err), s.Close())
 	}
@@ -101,30 +101,31 @@ type Tx struct {
 }
 
 // Write runs change in one transaction, which is committed unless change fails. Where PostgreSQL ends the
-// transaction to break a deadlock, change runs again.
+// transaction to break a deadlock, or goes away before the commit, change runs again.
 func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
 	const deadlock, tries = "40P01", 5
 	for try := 1; ; try++ {
-		err := s.writeOnce(ctx, change)
+		err := s.outlasting(ctx, func() (bool, error) { return s.writeOnce(ctx, change) })
 		if failure, ok := errors.AsType[*pgconn.PgError](err); !ok || failure.Code != deadlock || try == tries {
 			return err
 		}
 	}
 }
 
-func (s *Store) writeOnce(ctx context.Context, change func(*Tx) error) error {
+// writeOnce also reports whether the server went away with nothing committed.
+func (s *Store) writeOnce(ctx context.Context, change func(*Tx) error) (away bool, err error) {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
-		return fmt.Errorf("write to the database: %w", err)
+		return isAway(err), fmt.Errorf("write to the database: %w", err)
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	if err := change(&Tx{tx: tx, sqlite: s.file != "", repeated: statements{on: tx}}); err != nil {
-		return err
+		return isAway(err) && tx.Rollback() != nil, err // with a live connection, the error is of another
 	}
 	if err := tx.Commit(); err != nil {
-		return fmt.Errorf("write to the database: %w", err)
+		return false, fmt.Errorf("write to the database: %w", err) // there is no telling whether it took effect
 	}
-	return nil
+	return false, nil
 }
 
 func (t *Tx) exec(ctx context.Context, query string, args ...any) error {

@@ -21,12 +21,12 @@ type Target struct {
 
 // Targets returns every target, by id.
 func (s *Store) Targets(ctx context.Context) ([]*Target, error) {
-	return targetsWhere(ctx, s.db, `TRUE`)
+	return targetsWhere(ctx, s.queries, `TRUE`)
 }
 
 // Target returns the target with that id.
 func (s *Store) Target(ctx context.Context, id string) (*Target, error) {
-	return targetOf(ctx, s.db, id)
+	return targetOf(ctx, s.queries, id)
 }
 
 // Target returns the target with that id, and keeps other writers from it until the transaction ends.
@@ -97,7 +97,7 @@ func (t *Tx) RemoveTarget(ctx context.Context, id string) error {
 
 // HasWork reports, without taking a lock, whether ClaimTargets or ClaimDeliveries would find anything.
 func (s *Store) HasWork(ctx context.Context, now time.Time) (bool, error) {
-	found, err := collect(ctx, s.db, itself[string],
+	found, err := collect(ctx, s.queries, itself[string],
 		`SELECT id FROM targets WHERE `+targetIsDue+` UNION ALL SELECT target_id FROM outbox WHERE `+deliveryIsDue+` LIMIT 1`, now.UnixMilli())
 	return len(found) > 0, err
 }
@@ -123,6 +123,6 @@ func (t *Tx) AddRun(ctx context.Context, target string, number int64, run any) e
 
 // Runs returns a target's latest polls before a number, the newest first.
 func Runs[R any](ctx context.Context, s *Store, target string, before int64, limit int) ([]*R, error) {
-	return collect(ctx, s.db, func(run *R) []any { return []any{asJSON{run}} },
+	return collect(ctx, s.queries, func(run *R) []any { return []any{asJSON{run}} },
 		`SELECT run FROM runs WHERE target_id = $1 AND number < $2 ORDER BY number DESC LIMIT $3`, target, before, limit)
 }

@@ -38,7 +38,7 @@ func (t *Tx) AddTraces(ctx context.Context, target string, traces []*Trace, now 
 
 // Traces returns a target's traces with those numbers.
 func (s *Store) Traces(ctx context.Context, target string, numbers []int64) (map[int64]*Trace, error) {
-	found, err := collectIn(ctx, s.db, func(t *Trace) []any { return []any{&t.Number, asJSON{t}} },
+	found, err := collectIn(ctx, s.queries, func(t *Trace) []any { return []any{&t.Number, asJSON{t}} },
 		`SELECT number, trace FROM traces WHERE target_id = $1 AND number IN `, target, slices.Compact(slices.Sorted(slices.Values(numbers))))
 	traces := make(map[int64]*Trace, len(found))
 	for _, trace := range found {
@@ -74,7 +74,7 @@ type Part struct {
 
 // Parts returns a target's pages.
 func (s *Store) Parts(ctx context.Context, target string) ([]*Part, error) {
-	return collect(ctx, s.db, func(p *Part) []any {
+	return collect(ctx, s.queries, func(p *Part) []any {
 		return []any{&p.Key, &p.Source, &p.Digest, &p.Content, &p.Recipe, &p.Trace, asTime{&p.SeenAt}}
 	}, `SELECT part, source, digest, content, recipe, trace, seen_at FROM parts WHERE target_id = $1`, target)
 }

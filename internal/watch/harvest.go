@@ -232,6 +232,7 @@ func (h *harvest) archive(ctx context.Context, part *store.Part, p source.Page) 
 		return nil
 	}
 	return h.Store.Write(ctx, func(tx *store.Tx) error {
+		trace.Details = nil // the transaction may run twice
 		for i, fetched := range append([]*page.Page{p.Fetched}, p.Details...) {
 			ref, err := tx.Archive(ctx, fetched)
 			if err != nil {

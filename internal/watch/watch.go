@@ -119,6 +119,7 @@ func (s *stored) save(ctx context.Context, tx *store.Tx) (err error) {
 // replace, it passes over those that are saved already. A target keeps its records and changes.
 func (w *Watcher) Save(ctx context.Context, targets []*Target, replace bool) (saved int, err error) {
 	err = w.Store.Write(ctx, func(tx *store.Tx) error {
+		saved = 0 // the transaction may run twice
 		for _, t := range targets {
 			s, err := decodeRow(tx.EnsureTarget(ctx, t.ID))
 			if err != nil {
