@@ -11,24 +11,7 @@ import (
 
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
-	"github.com/reweave/reweave/recipe"
 )
-
-// route is a recipe.Locator without its steps, so that it can be a map's key.
-type route struct {
-	column, above, data, label, css, path string
-	section                               bool
-}
-
-func (r route) locator(steps []recipe.Step) recipe.Locator {
-	return recipe.Locator{Column: r.column, Section: r.section, Above: r.above, Data: r.data, Label: r.label, CSS: r.css, Path: r.path, Steps: steps}
-}
-
-// way is a route to a column, with how well it is expected to last.
-type way struct {
-	route
-	strength float64
-}
 
 // slot is what one route finds in each of a region's sampled rows.
 type slot struct {
@@ -81,46 +64,6 @@ func (h *harvester) note(r route, strength float64, match replay.Scope) *slot {
 		s.all[h.row] = append(s.all[h.row], match)
 	}
 	return s
-}
-
-// trail is a path from a base to the element at hand.
-type trail struct {
-	base     route
-	strength float64
-	// path names each step's position. every takes all at the last step that has siblings, and anywhere at each.
-	path, every, anywhere string
-	depth                 int
-}
-
-func (t trail) down(n *html.Node, position, siblings int) trail {
-	join := func(path, step string) string {
-		if path == "" {
-			return step
-		}
-		return path + "/" + step
-	}
-	exact, all := replay.PathStep(n.Data, position), replay.PathStep(n.Data, replay.Every)
-	next := trail{base: t.base, strength: t.strength, depth: t.depth + 1, path: join(t.path, exact)}
-	many := siblings > 1 || tree.InList(n)
-	switch {
-	case many || t.every == "" && !tree.IsData(n) && t.depth == 0:
-		next.every = join(t.path, all)
-	case t.every != "":
-		next.every = join(t.every, exact)
-	}
-	switch {
-	case !tree.IsData(n):
-		next.anywhere = join(t.anywhere, all)
-		next.strength *= 0.9
-	case many:
-		next.anywhere = join(t.anywhere, all)
-	default:
-		next.anywhere = join(t.anywhere, exact)
-	}
-	if position > 1 {
-		next.strength *= 0.7
-	}
-	return next
 }
 
 // place is how the element at hand can be reached.
@@ -365,73 +308,4 @@ func keepNewest[T any](items []T, picks func(T) bool, keep int) []T {
 		}
 	}
 	return items
-}
-
-func (t trail) route(path string) route {
-	r := t.base
-	if r.data != "" {
-		r.data += "/" + path
-	} else {
-		r.path = path
-	}
-	return r
-}
-
-// harvestAbove offers the headings that stand above runs of rows.
-func (h *harvester) harvestAbove() {
-	rows := h.region.rows
-	if h.region.single || tree.IsData(rows[0].First) {
-		return
-	}
-	var ways []way
-	starts := 0
-	for i, row := range rows {
-		var stop *html.Node
-		if i > 0 {
-			stop = rows[i-1].Last
-		}
-		found := h.headingsBefore(row.First, stop)
-		for _, w := range found {
-			if !slices.Contains(ways, w) && len(ways) < 24 {
-				ways = append(ways, w)
-			}
-		}
-		if starts += min(1, len(found)); starts == 3 || i > 400 {
-			break
-		}
-	}
-	sheet := &replay.Sheet{Doc: h.doc, Rows: rows}
-	for _, w := range ways {
-		locator, err := replay.CompileLocator(w.locator(nil))
-		if err != nil {
-			continue
-		}
-		for h.row = range h.region.sample {
-			if heading := locator.Find(sheet, &h.region.sample[h.row], false).Node; heading != nil {
-				h.note(w.route, w.strength, replay.At(heading)).plain = true
-			}
-		}
-	}
-}
-
-// headingsBefore returns the ways to the short texts that stand between stop and a row.
-func (h *harvester) headingsBefore(row, stop *html.Node) (ways []way) {
-	texts := 0
-	for n, steps := tree.Before(row), 0; n != nil && steps < 150 && (stop == nil || !tree.Contains(stop, n)); n, steps = tree.Before(n), steps+1 {
-		f := h.facts[n]
-		if f == nil || f.text == 0 || f.text > 200 || tree.Contains(n, row) {
-			continue
-		}
-		if tree.HeadingLevel(n) > 0 || n.DataAtom == atom.Dt || n.DataAtom == atom.Caption || n.DataAtom == atom.Legend || n.DataAtom == atom.Summary {
-			ways = append(ways, way{route{above: n.Data}, byClass})
-		} else if texts++; texts > 10 {
-			continue
-		} else if tagStrength(n) > 0 && n.DataAtom != atom.A {
-			ways = append(ways, way{route{above: n.Data}, byPosition})
-		}
-		for _, hk := range h.hooksOf(n) {
-			ways = append(ways, way{route{above: hk.css}, hk.strength * 0.9})
-		}
-	}
-	return ways
 }

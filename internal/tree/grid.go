@@ -194,3 +194,16 @@ func spanOf(cell *html.Node, name string) int {
 	}
 	return span
 }
+
+// Heading returns what titles a table: its caption, or else the nearest heading before it.
+func (g *Grid) Heading() string {
+	if caption := Child(g.Table, "caption"); caption != nil {
+		return Text(caption)
+	}
+	for n, steps := Before(g.Table), 0; n != nil && steps < 400; n, steps = Before(n), steps+1 {
+		if HeadingLevel(n) > 0 {
+			return Text(n)
+		}
+	}
+	return ""
+}

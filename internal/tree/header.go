@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -225,44 +224,4 @@ var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand |sub-?)?totals?|totale|tot
 func isTotal(row *Row) bool {
 	first := slices.IndexFunc(row.Cells, hasText)
 	return first >= 0 && totalLabel.MatchString(Text(row.Cells[first]))
-}
-
-// Fold reduces a label to its letters and digits in lower case, so that spellings of one label compare equal.
-func Fold(label string) string { return strings.Map(foldRune, label) }
-
-// Heading returns what titles a table: its caption, or else the nearest heading before it.
-func (g *Grid) Heading() string {
-	if caption := Child(g.Table, "caption"); caption != nil {
-		return Text(caption)
-	}
-	for n, steps := Before(g.Table), 0; n != nil && steps < 400; n, steps = Before(n), steps+1 {
-		if HeadingLevel(n) > 0 {
-			return Text(n)
-		}
-	}
-	return ""
-}
-
-// FoldsTo reports whether Fold(label) == folded, without building the text.
-func FoldsTo(label, folded string) bool {
-	for _, r := range label {
-		if r = foldRune(r); r >= 0 {
-			next, width := utf8.DecodeRuneInString(folded)
-			if next != r {
-				return false
-			}
-			folded = folded[width:]
-		}
-	}
-	return folded == ""
-}
-
-func foldRune(r rune) rune {
-	if r < utf8.RuneSelf && isLetter(byte(r)) {
-		return r | 0x20
-	}
-	if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' || r == '#' {
-		return unicode.ToLower(r)
-	}
-	return -1
 }
