@@ -43,9 +43,6 @@ func Wall(p *page.Page, doc *tree.Doc) *page.Blocked {
 	return wall
 }
 
-// NamesWall reports whether a title has any of the wording of a wall.
-func NamesWall(title string) bool { return readAll([]string{title})[0].share > 0 }
-
 // statusWall is the wall of an error status. What the page says may tell the cause better than the number.
 func statusWall(status int, said *page.Blocked) *page.Blocked {
 	wall := &page.Blocked{Cause: page.ErrorPage, Detail: strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))}

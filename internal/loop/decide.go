@@ -11,8 +11,12 @@ import (
 	"github.com/reweave/reweave/record"
 )
 
-// minFit is the share of its fields that a version must fill for the page to count as of its template.
-const minFit = 0.5
+const (
+	// minFit is the share of its fields that a version must fill for the page to count as of its template.
+	minFit = 0.5
+	// fewValues is so little that a wall might supply it: every page has a title, a paragraph and a footer.
+	fewValues = 4
+)
 
 // reuse answers from the stored recipes, with no lock and no write. It returns nil where the learner is needed.
 func (v *visit) reuse() *record.Result {
@@ -25,7 +29,7 @@ func (v *visit) reuse() *record.Result {
 			best = nil
 		}
 	}
-	if best != nil && best.rows() > 0 && (best.rulesOutWall() || !v.solidWall() || v.isNamedLikeAnError(best)) {
+	if best != nil && best.rows() > 0 && (best.values() >= fewValues || !v.solidWall() || v.isNamedLikeAnError(best)) {
 		if len(best.missing) > 0 && v.isTimeToSeek(best) {
 			v.lacking = best
 			return nil

@@ -125,6 +125,13 @@ func TestAnErrorPageWithASuggestionIsNotThatProduct(t *testing.T) {
 	b.expect("/p/4", "<title>Page not found: Steel teapot</title>"+apology+offer("Steel teapot", 25), "blocked none")
 }
 
+func TestAWallWithTheSitesNameAndFooterIsNotARecord(t *testing.T) {
+	b := newBench(t, "name=Maumee Tools", "phone=419-555-0142")
+	b.expect("/firm/1", "<title>Maumee Tools | Ohio Trades</title><main><h1>Maumee Tools</h1><p>Phone: 419-555-0142</p></main>", "validated learned 1")
+	b.expect("/firm/2", "<title>Ohio Trades</title><main><h1>Ohio Trades</h1><p>Too many requests. Please try again later.</p></main>"+
+		"<footer><p>Phone: 614-555-0100</p></footer>", "blocked none")
+}
+
 func TestAPageWithoutTheFieldsFails(t *testing.T) {
 	b := newBench(t)
 	b.expect("/notices", asTable(notices(0, 8)), "validated learned 1")

@@ -54,15 +54,15 @@ func (s *Session) call(parent context.Context, e *endpoint, q Question, schema [
 		return "", failure
 	}
 	s.count(func(u *Usage) {
-		u.Tokens.Add(record.Tokens{Input: completion.Usage.PromptTokens, Output: completion.Usage.CompletionTokens})
+		u.Tokens.Add(record.Tokens{Input: int(completion.Usage.PromptTokens), Output: int(completion.Usage.CompletionTokens)})
 	})
 	switch choice := completion.Choices[0]; {
 	case choice.FinishReason == "length":
 		return cutOff, nil
 	case len(choice.Message.ToolCalls) > 0:
-		return e.redact(choice.Message.ToolCalls[0].Function.Arguments), nil
+		return e.redact(string(choice.Message.ToolCalls[0].Function.Arguments)), nil
 	default:
-		return e.redact(choice.Message.Content), nil
+		return e.redact(string(choice.Message.Content)), nil
 	}
 }
 

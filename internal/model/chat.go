@@ -62,7 +62,6 @@ type chatTool struct {
 type chatFunction struct {
 	Name       string          `json:"name"`
 	Parameters json.RawMessage `json:"parameters,omitempty"`
-	Arguments  string          `json:"arguments,omitempty"`
 }
 
 // maxReplyTokens leaves a reasoning model room to think, which counts against it too.
@@ -103,16 +102,37 @@ type chatReply struct {
 	Choices []struct {
 		FinishReason string `json:"finish_reason"`
 		Message      struct {
-			Content   string     `json:"content"`
-			ToolCalls []chatTool `json:"tool_calls"`
+			Content   chatText `json:"content"`
+			ToolCalls []struct {
+				Function struct {
+					Arguments chatText `json:"arguments"`
+				} `json:"function"`
+			} `json:"tool_calls"`
 		} `json:"message"`
 		Error *chatError `json:"error"`
 	} `json:"choices"`
 	Usage struct {
-		PromptTokens     int `json:"prompt_tokens"`
-		CompletionTokens int `json:"completion_tokens"`
+		PromptTokens     float64 `json:"prompt_tokens"`
+		CompletionTokens float64 `json:"completion_tokens"`
 	} `json:"usage"`
 	Error *chatError `json:"error"`
+}
+
+// chatText is a string. Some servers send a list of parts in its place, or the JSON that it would hold.
+type chatText string
+
+func (t *chatText) UnmarshalJSON(data []byte) error {
+	var parts []chatPart
+	switch {
+	case json.Unmarshal(data, (*string)(t)) == nil:
+	case json.Unmarshal(data, &parts) == nil:
+		for _, part := range parts {
+			*t += chatText(part.Text)
+		}
+	default:
+		*t = chatText(data)
+	}
+	return nil
 }
 
 type chatError struct {
@@ -157,6 +177,9 @@ func parseReply(response *http.Response, body []byte) (*chatReply, *refusal) {
 	refused := &refusal{response.StatusCode, cmp.Or(said.Message, string(body)), web.RetryAfter(response.Header)}
 	if refused.status < http.StatusBadRequest {
 		refused.status = http.StatusBadGateway
+	}
+	if wait, err := time.ParseDuration(response.Header.Get("Retry-After-Ms") + "ms"); err == nil {
+		refused.wait = wait
 	}
 	for _, detail := range said.Details {
 		if wait, err := time.ParseDuration(detail.RetryDelay); err == nil {

@@ -138,6 +138,8 @@ func TestReplies(t *testing.T) {
 	}{
 		{"in a fence, after thoughts", []any{"<think>{hm}</think>\n```json\n" + answer + "\n```"}, ""},
 		{"with a key too many", []any{`{"colour":"red","shades":[],"why":"sky"}`}, ""},
+		{"in parts", []any{modeltest.Status(200, `{"choices":[{"message":{"content":[{"type":"text","text":"{\"colour\":\"red\",\"shades\":[]}"}]}}]}`)}, ""},
+		{"as a tool's object", []any{modeltest.Status(200, `{"choices":[{"message":{"tool_calls":[{"function":{"arguments":`+answer+`}}]}}]}`)}, ""},
 		{"after Retry-After", []any{later, later, answer}, ""},
 		{"no structured output", []any{modeltest.Status(400, `{"error":{"message":"This model does not support response format json_schema"}}`), answer}, ""},
 		{"OpenRouter's error with status 200", []any{modeltest.Status(200, `{"error":{"code":502,"message":"upstream"}}`), answer}, ""},

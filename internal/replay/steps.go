@@ -42,8 +42,7 @@ func (c Cutter) Read(match Scope) string {
 	for _, step := range c.steps {
 		switch {
 		case step.Attribute != "":
-			// An attribute is a slice of its page, which a record must not keep in memory.
-			return strings.Clone(strings.TrimSpace(tree.Attr(match.First, step.Attribute)))
+			return strings.TrimSpace(tree.Attr(match.First, step.Attribute))
 		case step.Key:
 			return match.First.Data
 		case step.HTML:
@@ -98,6 +97,9 @@ func (c Cutter) cutFrom(first int, out []string, text string) []string {
 	}
 	if text == "" {
 		return out
+	}
+	if len(c.steps) > 0 {
+		text = strings.Clone(text) // an attribute or a script is a slice of its page, which a record must not keep in memory
 	}
 	return append(out, text)
 }

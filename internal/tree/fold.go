@@ -13,7 +13,7 @@ import (
 // when they come to it, so they answer as on the whole page; only Skim passes folds by. Code that follows a node's
 // pointers itself needs Unfold first.
 
-// foldNode is the type of a fold, which the parser never makes. Its one attribute is the page's start up to the
+// foldNode is the type of a fold, which the parser never makes. Its one attribute is the page's
 // doctype, which has a say in how a table is parsed.
 const foldNode = html.ErrorNode
 
@@ -67,11 +67,11 @@ func opened(n *html.Node) *html.Node {
 // open parses folds of one page in one go, each in a copy of its holder.
 func open(holders ...*html.Node) {
 	const longestWrapping = 64
-	prologue, size := holders[0].FirstChild.Attr[0].Val, 0
+	doctype, size := holders[0].FirstChild.Attr[0].Val, 0
 	for _, n := range holders {
 		size += len(n.FirstChild.Data) + longestWrapping
 	}
-	markup := bytes.NewBuffer(append(make([]byte, 0, len(prologue)+size), prologue...))
+	markup := bytes.NewBuffer(append(make([]byte, 0, len(doctype)+size), doctype...))
 	for _, n := range holders {
 		around, outermost := "", n.Data
 		if roleOf(n.Data)&tablePart != 0 {
@@ -81,10 +81,15 @@ func open(holders ...*html.Node) {
 			markup.WriteString(text)
 		}
 	}
-	root, _ := parseMarkup(markup.Bytes(), nil) // only too deep a page is refused, and a fold is shallow
+	for _, n := range holders {
+		n.RemoveChild(n.FirstChild)
+	}
+	root, err := parseMarkup(markup.Bytes(), nil)
+	if err != nil {
+		return // only too deep a page is refused, and nesting sees to it that a fold is shallow
+	}
 	wrapping := root.LastChild.LastChild.LastChild
 	for _, n := range slices.Backward(holders) {
-		n.RemoveChild(n.FirstChild)
 		adopt(n, Find(wrapping, n.DataAtom))
 		wrapping = wrapping.PrevSibling
 	}
@@ -95,7 +100,7 @@ func open(holders ...*html.Node) {
 func (l *lifter) liftFold(f *fold) {
 	l.pending++
 	before, after := "", ""
-	if roleOf(f.holder)&scaffold != 0 { // it would move a text out
+	if f.role&scaffold != 0 { // it would move a text out
 		before, after = "<!--", "-->"
 	}
 	l.replace(f.start, f.end, before)
@@ -122,7 +127,7 @@ func (l *lifter) settle(ticket *html.Node, f *fold) {
 		holder.RemoveChild(next)
 		return true
 	}
-	if holder.Data != f.holder || ticket.PrevSibling != nil || !took(f.triesTable, atom.Table) || !took(f.triesForm, atom.Form) || ticket.NextSibling != nil {
+	if holder.DataAtom != f.holder || ticket.PrevSibling != nil || !took(f.triesTable, atom.Table) || !took(f.triesForm, atom.Form) || ticket.NextSibling != nil {
 		return
 	}
 	depth, inTable := 0, false
@@ -133,6 +138,6 @@ func (l *lifter) settle(ticket *html.Node, f *fold) {
 			return
 		}
 	}
-	ticket.Type, ticket.Attr = foldNode, l.prologue
+	ticket.Type, ticket.Attr = foldNode, l.doctype
 	l.pending--
 }

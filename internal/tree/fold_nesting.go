@@ -1,6 +1,10 @@
 package tree
 
-import "slices"
+import (
+	"slices"
+
+	"golang.org/x/net/html/atom"
+)
 
 const (
 	// deepestFold and the depth at which a fold may stand add up to less than the parser's limit.
@@ -73,7 +77,7 @@ func (n *nesting) close(index, end int) {
 	if e.role&holder != 0 && n.kept <= index && !e.cued && end-e.content >= smallestFold {
 		hasForm := n.lastForm >= e.content
 		n.folds = append(n.folds[:e.folds], fold{
-			start: e.content, end: end, holder: e.name,
+			start: e.content, end: end, holder: atom.Lookup([]byte(e.name)), role: e.role,
 			triesForm: hasForm, triesTable: e.role&(cell|scaffold) == 0 && (hasForm || n.lastTable >= e.content),
 		})
 	}
@@ -98,7 +102,9 @@ func (n *nesting) enter(t *tag, r role, start int, isCue bool) {
 	if top := n.top(); top.role&drawing != 0 && (r&raw != 0 || isShape(t.name)) {
 		r = r&void | drawing
 	} else if top.role&menu != 0 && r&option != 0 {
-		r = void
+		if r = void; t.name == "optgroup" {
+			top.depth++ // they nest where the parser has not taken the select
+		}
 	} else {
 		r = n.makeRoom(t, r, start)
 	}

@@ -1,12 +1,17 @@
 package tree
 
-import "strings"
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
 
 // fold is content that need not be parsed.
 type fold struct {
 	start, end int
 	// holder is the tag of the element around it.
-	holder string
+	holder atom.Atom
+	role   role
 	// triesTable and triesForm say that the content depends on whether a table, or a form, can start in its place.
 	triesTable, triesForm bool
 }
@@ -18,23 +23,26 @@ type folder struct {
 	cues *Cues
 	// seeksImplied says that a cue is a tag which the parser adds to tables by itself.
 	seeksImplied bool
-	// prologue is where a doctype that comes before all tags ends.
-	prologue int
+	// doctype is the page's, if it comes before all else. Only until then is atStart set.
+	doctype string
+	atStart bool
 }
 
 // find returns the page's folds, in order.
 func (f *folder) find(s string, cues *Cues) []fold {
 	f.reset()
-	f.cues, f.seeksImplied, f.prologue = cues, cues.hasTag("tbody") || cues.hasTag("tr") || cues.hasTag("colgroup"), 0
+	f.cues, f.seeksImplied, f.atStart = cues, cues.hasTag("tbody") || cues.hasTag("tr") || cues.hasTag("colgroup"), true
 	var t tag
 	for at := 0; at+2 < len(s); {
 		if s[at] != '<' {
-			at = f.text(s, at, at)
+			if at = f.text(s, at, at); at == giveUp {
+				return nil
+			}
 			continue
 		}
 		switch kindAt(s, at) {
 		case startTag:
-			at = f.startTag(s, at, &t)
+			at, f.atStart = f.startTag(s, at, &t), false
 		case endTag:
 			t.readEnd(s, at)
 			// These two make an element where there is none to close.
@@ -42,11 +50,11 @@ func (f *folder) find(s string, cues *Cues) []fold {
 				f.keep()
 			}
 			f.leave(&t, at)
-			at = t.end
+			at, f.atStart = t.end, false
 		case comment:
 			at, _ = commentEnd(s, at)
 		case declaration:
-			at = f.declaration(s, at, t.end == 0)
+			at = f.declaration(s, at)
 		case plainText:
 			at = f.text(s, at, at+1)
 		}
@@ -57,11 +65,13 @@ func (f *folder) find(s string, cues *Cues) []fold {
 	return f.folds
 }
 
-func (f *folder) declaration(s string, start int, beforeTags bool) int {
-	const doctype = "<!doctype"
+func (f *folder) declaration(s string, start int) int {
+	const doctype, longest = "<!doctype", 512 // each fold is parsed after it
 	end := declarationEnd(s, start)
-	if beforeTags && f.prologue == 0 && end > start+len(doctype) && strings.EqualFold(s[start:start+len(doctype)], doctype) {
-		f.prologue = end
+	if f.atStart && end > start+len(doctype) && strings.EqualFold(s[start:start+len(doctype)], doctype) {
+		if f.doctype, f.atStart = s[start:end], false; end-start > longest {
+			return giveUp
+		}
 	}
 	if f.top().role&drawing != 0 {
 		f.abandon() // it may be character data
@@ -76,6 +86,10 @@ func (f *folder) text(s string, start, from int) int {
 		return at
 	}
 	end := indexFrom(s, at, '<')
+	if f.atStart && at < len(s) && s[at] == '&' {
+		return giveUp // it may stand for white space, after which a doctype still counts
+	}
+	f.atStart = false
 	if f.top().role&scaffold != 0 {
 		f.abandon()
 	} else if f.cues.Labels != nil && !f.isKept() && f.cues.mayStartLabel(s[start:end]) {
@@ -96,6 +110,11 @@ func (f *folder) startTag(s string, start int, t *tag) int {
 		return giveUp
 	}
 	r := roleOf(t.name)
+	// The tokenizer takes a value's last "/" for the tag's own where the attribute is a repeat.
+	if s[t.end-2] == '/' && !t.selfClosing && (r|f.top().role)&drawing != 0 {
+		r |= irregular
+		f.abandon()
+	}
 	if r&raw == 0 || t.end == len(s) {
 		f.enter(t, r, start, isCue || f.seeksImplied && r&tablePart != 0)
 		return t.end

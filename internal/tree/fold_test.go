@@ -64,6 +64,24 @@ func TestWhatIsFolded(t *testing.T) {
 	}
 }
 
+func TestTooDeepAPageIsRefusedThoughItLooksFlat(t *testing.T) {
+	for _, page := range []string{
+		"<table><td><select><select>" + strings.Repeat("<optgroup>", 520) + "</table>",
+		"<div><svg a a=b/>" + strings.Repeat("<path/>", 600) + "</svg></div>",
+	} {
+		if _, err := parseHTML([]byte(page), nil, &Cues{}); err == nil {
+			t.Errorf("%.40q was parsed", page)
+		}
+	}
+}
+
+func TestAFoldIsParsedWithThePagesDoctype(t *testing.T) {
+	for _, start := range []string{"", "\n<!-- a --><?xml?><!DOCTYPE html>", "text<!doctype html>", "<3<!doctype html>", "&#32;<!doctype html>", "</b><!doctype html>"} {
+		page := start + "<table><td><p><table></table>" + filler + "</table>"
+		checkLifting(t, page, []byte(page))
+	}
+}
+
 // nester writes pages that are orderly but for a mistake now and then.
 type nester struct {
 	*rand.Rand

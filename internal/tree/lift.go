@@ -35,7 +35,7 @@ func parseLifted(text []byte, cues *Cues) *html.Node {
 	var folds []fold
 	if cues != nil {
 		folds = l.folder.find(l.page, cues)
-		l.prologue = []html.Attribute{{Val: l.page[:l.folder.prologue]}}
+		l.doctype = []html.Attribute{{Val: l.folder.doctype}}
 	}
 	if !l.scan(folds) {
 		return nil
@@ -60,8 +60,8 @@ type lifter struct {
 	// pending counts the raw parts and folds that have not been found in the tree.
 	pending int
 	folder  folder
-	// prologue is the attribute of each fold.
-	prologue []html.Attribute
+	// doctype is the attribute of each fold.
+	doctype []html.Attribute
 }
 
 // part is what one ticket stands for.
@@ -81,7 +81,7 @@ func (l *lifter) release() {
 	if len(l.page) <= worthKeeping {
 		clear(l.parts)
 		clear(l.folder.open[:cap(l.folder.open)])
-		clear(l.folder.folds[:cap(l.folder.folds)])
+
 		*l = lifter{rest: l.rest[:0], parts: l.parts[:0], folder: folder{nesting: l.folder.nesting}}
 		lifters.Put(l)
 	}

@@ -2,65 +2,14 @@ package verify
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"unicode"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
-	"github.com/reweave/reweave/recipe"
 )
-
-var saysEmpty = sync.OnceValue(func() *regexp.Regexp {
-	const things = `(?:results?|records?|items?|entries|matches|data|rows|notices|listings?|posts?|products?|events?|jobs?|documents?|meetings?|opinions?|articles?)`
-	return regexp.MustCompile(`(?i)\b(?:no|0|zero) (?:\w+ ){0,2}` + things + `\b|\bno \w+ (?:\w+ )?(?:found|available|yet|listed|scheduled|to (?:show|display)|at this time)` +
-		`|there (?:are|were) (?:currently )?no \w|nothing (?:was )?(?:found|to show|matched)|did not (?:match|return) any` +
-		`|keine (?:\w+ )?(?:ergebnisse|treffer|einträge|daten|gefunden)|aucune? (?:résultat|donnée|élément|article)|sin resultados|no (?:hay|se (?:han )?encontr\w+) (?:resultados|datos|registros)` +
-		`|nessun risultato|nenhum (?:resultado|registro)|geen resultaten|brak wyników|inga resultat|ingen resultater|ничего не найдено|暂无|没有找到|見つかりません`)
-})
-
-// SaysEmpty reports whether a page's own words say that its listing has nothing in it.
-func SaysEmpty(doc *tree.Doc) bool {
-	// A page that says so after this many phrases is hardly empty.
-	found, phrases := false, 2000
-	tree.Walk(doc.Root, func(n *html.Node) bool {
-		switch {
-		case found || phrases == 0:
-			return false
-		case n.Type == html.TextNode && len(n.Data) < 400:
-			if text := tree.Collapse(n.Data); strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || r > unicode.MaxLatin1 }) {
-				found, phrases = saysEmpty().MatchString(text), phrases-1
-			}
-		case n.DataAtom == atom.Nav, n.DataAtom == atom.Header, n.DataAtom == atom.Footer, n.DataAtom == atom.Aside, n.DataAtom == atom.A:
-			return false
-		}
-		return !tree.Unseen(n)
-	})
-	return found
-}
-
-// checkEmpty tells a listing that is honestly empty from a recipe that no longer matches.
-func (c *checker) checkEmpty() {
-	r := c.reading
-	switch {
-	case slices.ContainsFunc(r.Skipped, func(row replay.SkippedRow) bool { return !saysEmpty().MatchString(row.Text()) }):
-		c.doubt(NoRows, "", "the recipe's rows are there, but they hold none of its fields")
-	case slices.ContainsFunc(r.Grids, hasRowsOfOneCell):
-		c.doubt(NoRows, "", "the table has rows, but each is one cell across its columns")
-	case c.knownValuesOutside() > 0:
-		c.doubt(NoRows, "", "the recipe finds no rows, though earlier records are still on the page")
-	case r.EmptyList:
-	case len(r.Grids) > 0 && (r.Doc.Kind == tree.Document || c.history == nil || c.history.Rows == 0) && r.Grids[0].Labels != nil && !hasListing(r.Doc, c.profile):
-	case SaysEmpty(r.Doc) && (len(r.Grids) > 0 || Resemblance(r.Doc, c.profile) >= SameTemplate || len(tree.Text(r.Doc.Root)) < 600) && !hasListing(r.Doc, c.profile):
-	default:
-		c.doubt(NoRows, "", "the recipe finds no rows, and the page does not say that it is empty")
-	}
-}
 
 func (c *checker) checkRows() {
 	r := c.reading
@@ -202,29 +151,4 @@ func (c *checker) knownValuesOutside() int {
 		most = max(most, count)
 	}
 	return most
-}
-
-// hasListing reports a page with a run of rows outside its menus.
-// Its "no results" is then more likely a message that waits to be shown.
-func hasListing(doc *tree.Doc, profile *recipe.Profile) bool {
-	if profile == nil {
-		return false
-	}
-	found := false
-	tree.Walk(doc.Root, func(n *html.Node) bool {
-		if found || n.DataAtom == atom.Nav || n.DataAtom == atom.Header || n.DataAtom == atom.Footer || n.DataAtom == atom.Aside || tree.Unseen(n) {
-			return false
-		}
-		run := 0
-		for child := range n.ChildNodes() {
-			if child.Type == html.ElementNode && child.FirstChild != child.LastChild {
-				if lines := tree.Whole(child).Lines(); len(lines) >= max(2, len(profile.Fields)-1) && strings.ContainsAny(strings.Join(lines, ""), "0123456789") {
-					run++
-				}
-			}
-		}
-		found = run >= 4
-		return true
-	})
-	return found
 }
