@@ -22,6 +22,9 @@ func (s *survey) discover(wanted schema.Schema) (*Proposal, error) {
 	if wanted.MultiRow == nil || *wanted.MultiRow {
 		trials = s.mainListings(wanted)
 	}
+	if len(trials) == 0 && wanted.Table != "" {
+		return nil, noSuchTable(wanted.Table)
+	}
 	open := wanted.MultiRow == nil && wanted.Table == ""
 	if open && (len(trials) == 0 || !trials[0].isWhatThePageIsFor()) || wanted.MultiRow != nil && !*wanted.MultiRow {
 		page := s.inventory(&region{single: true, rows: []replay.Row{{Scope: replay.At(s.doc.Root)}}}, wanted, 1)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
 )
 
 const (
@@ -120,6 +121,9 @@ func (t *trial) isWorthAField(c *column) bool {
 	case t.region.grids != nil && (t.region.locator.Headers != nil || t.doc.Kind == tree.Document):
 		return w.css == "" && w.path == "" && len(c.steps) == 0 && (w.column != "" || w.section && varies)
 	}
+	if struck := shareOf(c.matches, replay.IsStruck); struck > 0 && struck < 1 {
+		return false // the former price of some rows, and the present one of the others
+	}
 	if len(c.steps) > 0 && (!c.steps[0].Own && c.steps[0].Line < 1 || t.hasEmphasisOnly(c)) {
 		return false
 	}
@@ -218,7 +222,7 @@ func isEmphasis(n *html.Node) bool {
 
 // isRun reports a line that is several elements side by side, with next to no text of its own.
 func (t *trial) isRun(c *column) bool {
-	if len(c.steps) > 0 || c.node.Type != html.ElementNode {
+	if len(c.steps) > 0 || c.node.Type != html.ElementNode || c.looks().Sorts[verify.Number] > 0.9 && shareOf(c.matches, replay.HasFormer) > 0 {
 		return false
 	}
 	n, parts := c.node, 0

@@ -66,6 +66,9 @@ func (t *trial) sourceLabels(src *source, n *html.Node) []label {
 		}
 	}
 
+	if header := tree.ColumnOf(n); header != "" {
+		return []label{{text: header, weight: 1, own: true}}
+	}
 	for _, w := range src.ways {
 		if slices.ContainsFunc(labels, func(x label) bool { return x.text == w.column+w.label }) {
 			continue

@@ -58,6 +58,10 @@ func Propose(doc *tree.Doc, task Task) (*Proposal, error) {
 	return p, nil
 }
 
+func noSuchTable(title string) error {
+	return fmt.Errorf("%w: no table has %q in its caption, heading, header or sheet name", ErrNotFound, title)
+}
+
 func isSought(f schema.Field) bool { return !f.IsOrigin() }
 
 // locate finds the task's fields in one of the regions, or on the page as a whole. It adds its doubts and evidence to p.
@@ -75,7 +79,7 @@ func (s *survey) locate(p *Proposal, task Task, regions func() []*region) (*reci
 	if many == nil || *many {
 		allowed := s.titled(regions(), task.Schema.Table)
 		if len(allowed) == 0 && task.Schema.Table != "" {
-			return nil, nil, fmt.Errorf("%w: no table has %q in its caption, heading, header or sheet name", ErrNotFound, task.Schema.Table)
+			return nil, nil, noSuchTable(task.Schema.Table)
 		}
 		trials = search.listings(allowed)
 	}
@@ -119,7 +123,10 @@ func (p *Proposal) try(doc *tree.Doc) error {
 
 // doubt adds a doubt, unless its field has one already.
 func (p *Proposal) doubt(doubt record.Doubt) {
-	if doubt.Field == "" || !slices.ContainsFunc(p.Doubts, func(d record.Doubt) bool { return d.Field == doubt.Field }) {
+	repeats := func(d record.Doubt) bool {
+		return d.Field == doubt.Field && (d.Field != "" || d.Message == doubt.Message)
+	}
+	if !slices.ContainsFunc(p.Doubts, repeats) {
 		p.Doubts = append(p.Doubts, doubt)
 	}
 }

@@ -77,6 +77,25 @@ func (t *trial) isUnderTeaserHeading(c *column) bool {
 	return pair.Marked && !pair.Firm && slices.ContainsFunc(t.tokenize(pair.Label), func(word token) bool { return word.stem == "also" || zoneOfWord(word.stem) == inAside })
 }
 
+// isAmongTeasers reports a node in a box, apart from the headline, whose markup says that it offers other things.
+func (s *survey) isAmongTeasers(n *html.Node) bool {
+	if s.headline == nil {
+		return false
+	}
+	for ; n != nil && !tree.Contains(n, s.headline); n = n.Parent {
+		if s.of(n).size > 3 && namesTeasers(tree.Attr(n, "class")+" "+tree.Attr(n, "id")) {
+			return true
+		}
+	}
+	return false
+}
+
+func namesTeasers(text string) bool {
+	return slices.ContainsFunc(splitWords(text), func(word string) bool {
+		return slices.Contains([]string{"also", "related", "recommended", "recommendations", "similar", "upsell", "upsells", "crosssell"}, word)
+	})
+}
+
 // shareOf is the share of the matches whose element passes the test.
 func shareOf(matches []replay.Scope, test func(*html.Node) bool) float64 {
 	passed, count := 0.0, 0.0

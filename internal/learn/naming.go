@@ -15,6 +15,8 @@ func (t *trial) nameFor(c *column, typ schema.Type) string {
 	w := c.ways[0]
 	suffix := map[string]string{"href": "url", "src": "image"}[c.attribute()]
 	switch {
+	case tree.ColumnOf(c.node) != "":
+		return snakeCase(tree.ColumnOf(c.node))
 	case tree.IsData(c.node):
 		return t.keyName(c)
 	case suffix != "" && w.column != "" && !isPositional(w.column):

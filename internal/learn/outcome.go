@@ -52,6 +52,16 @@ func (t *trial) holdsHeadline() bool {
 	return !slices.ContainsFunc(t.elements, func(n *html.Node) bool { return n != t.headline && tree.HeadingLevel(n) == 1 })
 }
 
+// isOfTeasers reports rows that the page offers beside its subject, and that no example has asked for.
+func (t *trial) isOfTeasers() bool {
+	first := t.region.rows[0].First
+	if tree.IsData(first) || slices.ContainsFunc(t.chosen, func(c *candidate) bool { return c != nil && c.example > 0 }) {
+		return false
+	}
+	heading := t.headingOver(first)
+	return t.isAmongTeasers(first) || heading != t.text(t.headline) && namesTeasers(heading)
+}
+
 // outweighs decides between the page as one record and its best listing, for a caller who did not say.
 // When the page's values are simply those of one of the listing's rows, it is a listing.
 func (t *trial) outweighs(listing *trial) bool {
@@ -67,6 +77,9 @@ func (t *trial) outweighs(listing *trial) bool {
 	}
 	if r := listing.region; len(r.locator.Headers) > 1 && len(r.rows) > 2 && 2*t.of(r.grids[0].Table).text > t.of(t.doc.Root).text {
 		return false // the page is little but this table
+	}
+	if t.headline != nil && listing.isOfTeasers() {
+		return true
 	}
 	if listing.holdsHeadline() {
 		return true // one of the rows is the page's own subject, and the others are teasers

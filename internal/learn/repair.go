@@ -28,7 +28,9 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 	}
 	reading := program.Run(t.doc)
 	verdict := verify.Check(reading, task.Profile, task.History)
-	sameMarkup := verify.Resemblance(t.doc, t.profile) >= verify.SameTemplate || stillReadsMost(reading, verdict)
+	// A site's frame may make up most of its markup, and outlast the listing's.
+	rowsAreGone := len(reading.Rows) == 0 && len(reading.Skipped) == 0 && !verify.SaysEmpty(t.doc)
+	sameMarkup := !rowsAreGone && verify.Resemblance(t.doc, t.profile) >= verify.SameTemplate || stillReadsMost(reading, verdict)
 	for f, w := range t.wants {
 		column, c := reading.Column(w.Name), t.chosen[f]
 		if w.old == nil || column == nil || len(w.old.Locators) == 0 {
@@ -104,19 +106,19 @@ func stillReadsMost(reading *replay.Reading, verdict verify.Verdict) bool {
 // holdToPast verifies a repair against what the old recipe's runs looked like. Otherwise a new locator for the
 // same damaged column would wash the doubt away.
 func (p *Proposal) holdToPast(task Task) {
-	if task.Profile == nil || len(p.Reading.Rows) == 0 {
+	if task.Profile == nil {
 		return
 	}
 	sameMarkup := p.Recipe.Rows != nil && verify.Resemblance(p.Reading.Doc, task.Profile) >= verify.SameTemplate
 	for _, doubt := range verify.Check(p.Reading, task.Profile, task.History).Doubts {
 		switch doubt.Kind {
-		case verify.Swapped, verify.Struck:
+		case verify.Swapped, verify.Struck, verify.NoRows:
 			p.doubt(doubt)
 		case verify.HalfReceived:
 			if p.Reading.Doc.Ending == tree.Open && verify.Resemblance(p.Reading.Doc, task.Profile) >= verify.SameTemplate {
 				p.doubt(doubt)
 			}
-		case verify.Blank, verify.Drifted, verify.WrongType, verify.NoRows:
+		case verify.Blank, verify.Drifted, verify.WrongType:
 			if sameMarkup {
 				p.doubt(doubt)
 			}

@@ -122,6 +122,12 @@ func TestLearning(t *testing.T) {
 		{"a footnote's mark", strings.Replace(table, "1,250", "1,250<sup>3</sup>", 1), byNames, lakeside},
 		{"section rows in bold", `<table><tr><th>Employer<th>Workers<tr><td><b>North</b><td>` + all(`<tr><td>$name<td>$jobs`), "employer;workers:int", "6 {employer:Lakeside Paper Mill,workers:1250}"},
 		{"a table with no rows yet", `<table><tr><th>Employer<th>City<th>Workers</table>`, byNames, "0"},
+		{"subtotals", strings.Replace(table, "<tr><td>Northfield", "<tr><td>Subtotal north<td><td>1,290<tr><td>Northfield", 1), byNames, lakeside},
+		{"a JSON table with its header first", `[["NAME","jobs"]` + all(`,["$name","$n"]`) + `]`, "name;jobs:int", "6 {name:Lakeside Paper Mill,jobs:2}"},
+		{"discovery in such a table", `[["NAME","jobs"]` + all(`,["$name",$n]`) + `]`, "", "6 {name:Lakeside Paper Mill,jobs:2}"},
+		{"discovery in a JSON table with no header", `[["Akron","Ohio"],["Gary","Indiana"],["Erie","Pennsylvania"]]`, "", "3 {item:Gary,item_2:Indiana}"},
+		{"discovery of prices that some rows have cut", each(0, 3, `<div><h3>$name</h3><p class=price><del>$9$n.00</del> <ins>$$n.50</ins></p></div>`) + each(3, 6, `<div><h3>$name</h3><p class=price>$$n.50</p></div>`), "", "6 {title:Lakeside Paper Mill,price:2.5}"},
+		{"discovery chooses no type that loses something", `<table><tr><th>Fee<th>Version<th>Born<tr><td>$10<td>1.1<td>1/30/80<tr><td>€12<td>1.10<td>3/14/55`, "", "2 {fee:€12,version:1.10,born:3/14/55}"},
 		{"discovery in a table", table, "", "6 {company:Lakeside Paper Mill,town:Lorain,employees_affected:1250}"},
 		{"discovery in cards", cards, "", "6 {title:Lakeside Paper Mill,url:https://s.test/n/2,city:Lorain,text:1,250 workers}"},
 		{"discovery in a small array", `[{"town":"Akron","zip":"04430"},{"town":"Kent","zip":"44240"}]`, "", "2 {town:Kent,zip:44240}"},
@@ -137,6 +143,18 @@ func TestLearning(t *testing.T) {
 				t.Errorf("got %s with doubts %+v, want %s", got, p.Doubts, test.want)
 			}
 		})
+	}
+}
+
+func TestASoldOutProductIsNotItsTeasers(t *testing.T) {
+	body := `<title>Oak stool</title><h1>Oak stool</h1><p>Sold out</p><section class=related><h2>You may also like</h2>` +
+		all(`<div><a href=/$n>$name</a><span class=price>$$jobs</span></div>`) + `</section>`
+	p, err := learn.Propose(parsed(t, body), learn.Task{Schema: asked("name;price:float")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := summary(p.Reading, p.Fields); got != "1 {name:Oak stool,price:null}" {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -164,6 +182,8 @@ func TestThinEvidenceIsADoubt(t *testing.T) {
 		{"day and month could be either", `<table><tr><th>Firm<th>Date` + all(`<tr><td>$name<td>0$n/11/2026`), "employer;date:date", verify.Spelling},
 		{"a rate is no count", `<table><tr><th>Firm<th>Workers per 1,000` + all(`<tr><td>$name<td>$jobs`), "employer;workers:int", learn.ThinEvidence},
 		{"a total by another name", strings.Replace(table, "</table>", "<tr><td>Statewide<td>All<td>1,789</table>", 1), byNames, verify.TotalRow},
+		{"a total between the rows", strings.Replace(table, "<tr><td>Northfield", "<tr><td>North total<td>All<td>1,290<tr><td>Northfield", 1), byNames, verify.TotalRow},
+		{"a message in place of the rows", `<table><tr><th>Employer<th>Workers<tr><td colspan=2>Loading…`, "employer;workers:int", verify.NoRows},
 		{"a row that lacks a cell", strings.Replace(table, "<td>Kent", "", 1), byNames, verify.Layout},
 		{"rows of one cell under the header", `<table><tr><th>Employer<th>Workers` + all(`<tr><td colspan=2>$name $jobs`), "employer;workers:int", verify.NoRows},
 		{"a table in two halves", `<table><tr><th>Firm<th>Jobs<th>Firm<th>Jobs` + all(`<tr><td>$name<td>$jobs<td>$town Mill<td>$n`), "firm;jobs:int", verify.Layout},
@@ -184,12 +204,16 @@ func TestThinEvidenceIsADoubt(t *testing.T) {
 
 func TestRepair(t *testing.T) {
 	const product = "name;price:float;brand"
+	const frame = menu + `<header class="top dark"><a class=logo href=/>State</a><form class=search><input class=query><button class=go>Go</button></form></header><footer><p class=legal>© State</p></footer>`
 	tests := []struct {
 		name, before, after, fields, want string
 		sure                              bool
 	}{
 		{"table to cards", table, cards, byNames, lakeside, true},
 		{"known values in unnamed columns", table, `[` + strings.TrimSuffix(all(`["$jobs","$town","$name"],`), ",") + `]`, byNames, lakeside, true},
+		{"new content in a frame that stays", frame + each(0, 3, `<table><tr><th>Company<th>Town<th>Employees<tr><td>$name<td>$town<td>$jobs</table>`),
+			frame + each(3, 6, `<div><h3>$name</h3><p>City: $town</p><p>Workers: $jobs</p></div>`), byNames, "3 {employer:Miami Valley Freight,city:Dayton,workers:18}", true},
+		{"a table that has lost its rows", table, menu + `<table><tr><th>Company<th>Town<th>Employees affected</table>`, byNames, "0", false},
 		{"a renamed header", table, strings.Replace(table, "Town", "Where", 1), byNames, lakeside, true},
 		{"a gone field is not filled from its neighbour", table, menu + `<table><tr><th>Company<th>Town<th>Case` + all(`<tr><td>$name<td>$town<td>7$n`), byNames, "6 {employer:Lakeside Paper Mill,city:Lorain,workers:null}", false},
 		{"values swapped under their old headers", table, menu + `<table><tr><th>Company<th>Town<th>Employees affected` + all(`<tr><td>$town<td>$name<td>$jobs`), byNames, "", false},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
@@ -30,10 +31,10 @@ func (t *trial) typeOf(c *column) schema.Type {
 	case all(func(v string) bool { return v == "true" || v == "false" }):
 		return schema.Bool
 	case all(isBareDate):
-		if _, ambiguous := schema.DateOrderOf(values); !ambiguous || t.schema.DateOrder != "" {
+		if _, ambiguous := schema.DateOrderOf(values); (!ambiguous || t.schema.DateOrder != "") && !slices.ContainsFunc(values, lacksCentury) {
 			return schema.Date
 		}
-	case all(isBareNumber):
+	case all(isBareNumber) && !mixesCurrencies(values):
 		mark, ambiguous := schema.DecimalOf(values, schema.Float)
 		if mark = cmp.Or(t.schema.Decimal, mark); tree.IsNumber(c.node) {
 			mark = schema.Point
@@ -46,7 +47,9 @@ func (t *trial) typeOf(c *column) schema.Type {
 		}) {
 			return schema.Int
 		}
-		return schema.Float
+		if !runTogether(values, mark) {
+			return schema.Float
+		}
 	}
 	return schema.String
 }
@@ -61,6 +64,39 @@ func (t *trial) allValues(c *column) (values []string) {
 		values = append(values, locator.Find(sheet, &sheet.Rows[i], false).Texts...)
 	}
 	return values
+}
+
+// lacksCentury reports a date such as 3/14/55, which is as likely to be of the last century as of this one.
+func lacksCentury(date string) bool {
+	year := len(date) - 2
+	return year > 3 && strings.ContainsAny(date[year-1:year], "/.") && date[year:] >= "40" && date[year:] <= "68"
+}
+
+func mixesCurrencies(values []string) bool {
+	seen := ""
+	for _, value := range values {
+		if at := strings.IndexFunc(value, isCurrency); at >= 0 {
+			sign, _ := utf8.DecodeRuneInString(value[at:])
+			if seen = cmp.Or(seen, string(sign)); seen != string(sign) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// runTogether reports two values that differ only in a last zero, as the versions 1.1 and 1.10 do.
+func runTogether(values []string, mark schema.Decimal) bool {
+	tenths := map[string]bool{}
+	for _, value := range values {
+		if len(value) > 2 && value[len(value)-2] == '.' && mark != schema.Comma && !hasCurrency(value) {
+			tenths[value] = true
+		}
+	}
+	return slices.ContainsFunc(values, func(value string) bool {
+		rest, cut := strings.CutSuffix(value, "0")
+		return cut && tenths[rest] && !strings.HasSuffix(rest, "0")
+	})
 }
 
 // isBareDate reports a date with no time or words beside it, which a date field would drop.

@@ -133,6 +133,8 @@ func (t *trial) couldBe(f int, c *column) bool {
 	w, attribute := t.wants[f], c.attribute()
 	isLink := attribute == "href" || attribute == "src" || attribute == "onclick"
 	switch {
+	case t.region.single && w.kind == moneyKind && t.isAmongTeasers(c.node):
+		return false // a thing that is sold out has no price, whatever is offered in its place
 	case w.Type == schema.URL:
 		return true
 	case w.isText():

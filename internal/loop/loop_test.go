@@ -141,6 +141,34 @@ func TestAPageWithoutTheFieldsFails(t *testing.T) {
 	}
 }
 
+func TestAnAcceptedEmptyTableIsDoubtedAgainOnceItHasHadRows(t *testing.T) {
+	b := newBench(t)
+	silent := strings.Replace(asTable(nil), "</table>", "<tr><td colspan=4>Ei tuloksia</table>", 1)
+	b.expect("/notices", asTable(notices(0, 8)), "validated learned 1")
+	if result := b.read("/notices", silent); result.Status != record.NeedsReview {
+		t.Fatalf("a table that has lost its rows is %s", result.Status)
+	}
+	b.accept(b.expectReviews(1)[0])
+	for _, step := range []struct {
+		body string
+		want record.Status
+	}{{silent, record.Validated}, {asTable(notices(8, 8)), record.Validated}, {silent, record.NeedsReview}} {
+		if result := b.read("/notices", step.body); result.Status != step.want {
+			t.Fatalf("got %s (%s), want %s", result.Status, result.Reason, step.want)
+		}
+	}
+}
+
+func TestDiscoveryOnAnotherTableStartsAfresh(t *testing.T) {
+	b := newBench(t)
+	b.want()
+	b.expect("/notices", asTable(notices(0, 8)), "validated learned 1")
+	other := b.read("/plants", strings.Replace(asTable(notices(20, 8)), "City", "Plant", 1))
+	if other.Status != record.Validated || other.Records[0].Get("plant") == nil {
+		t.Errorf("got %s (%s) with %v", other.Status, other.Reason, other.Fields)
+	}
+}
+
 func TestAnHonestlyEmptyListingIsValidated(t *testing.T) {
 	b := newBench(t)
 	b.expect("/notices", asTable(notices(0, 8)), "validated learned 1")

@@ -116,7 +116,9 @@ func (v *version) check(reading *replay.Reading, history *recipe.History) verify
 	doubts := slices.Clone(v.Doubts)
 	for _, doubt := range verdict.Doubts {
 		key := doubtKey(doubt)
-		if !slices.Contains(v.Accepted, key) && !slices.ContainsFunc(v.Doubts, func(own record.Doubt) bool { return doubtKey(own) == key }) {
+		// That a source was rightly empty once says nothing of the next time that its records are gone.
+		waived := slices.Contains(v.Accepted, key) && (doubt.Kind != verify.NoRows || history == nil || history.Rows == 0)
+		if !waived && !slices.ContainsFunc(v.Doubts, func(own record.Doubt) bool { return doubtKey(own) == key }) {
 			doubts = append(doubts, doubt)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/reweave/reweave/internal/detect"
 	"github.com/reweave/reweave/internal/learn"
 	"github.com/reweave/reweave/internal/store"
+	"github.com/reweave/reweave/internal/verify"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/record"
@@ -141,7 +142,10 @@ func (v *visit) closest(state store.State) *attempt {
 	}
 	fitting := func(a *attempt) bool { return a.fit() >= minFit }
 	if isDiscovery(v.Schema) { // no one has said that this page has the fields which were discovered on another
-		rivals = slices.DeleteFunc(rivals, func(a *attempt) bool { return !fitting(a) && !v.wasReadBy(a.version.template) })
+		rivals = slices.DeleteFunc(rivals, func(a *attempt) bool {
+			lacksHeader := slices.ContainsFunc(a.doubts, func(d record.Doubt) bool { return d.Kind == verify.LabelGone })
+			return (!fitting(a) || lacksHeader) && !v.wasReadBy(a.version.template)
+		})
 	}
 	if len(rivals) == 0 {
 		return nil

@@ -41,6 +41,17 @@ func marksFormer(class string) bool {
 			return true
 		}
 	}
+	return strings.Contains(class, "price--compare") || strings.Contains(class, "compare-at") || strings.Contains(class, "compare_at")
+}
+
+// HasFormer reports whether one of an element's children is a former value.
+func HasFormer(n *html.Node) bool {
+	inside := tree.Whole(n).Inside()
+	for c := inside.First; c != nil && inside.First != inside.Last; c = inside.Next(c) {
+		if strikes(c) {
+			return true
+		}
+	}
 	return false
 }
 

@@ -31,7 +31,7 @@ func (g *Grid) classify() {
 		case row.Kind != BodyRow:
 		case header != nil && sameTexts(row, header):
 			row.Kind = HeaderRow
-		case i >= len(g.Rows)-3 && i > 2 && isTotal(row):
+		case i >= len(g.Rows)-3 && i > 2 && totalLabel.MatchString(firstText(row)), i > 1 && isSubtotal(firstText(row)):
 			row.Kind = FooterRow
 		}
 		row.Section = section
@@ -221,7 +221,15 @@ func sameTexts(a, b *Row) bool {
 
 var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|insgesamt|suma|razem|итого|всего|合计|合計)\s*:?$`)
 
-func isTotal(row *Row) bool {
-	first := slices.IndexFunc(row.Cells, hasText)
-	return first >= 0 && totalLabel.MatchString(Text(row.Cells[first]))
+var subtotalLabel = regexp.MustCompile(`(?i)^(?:sub-? ?tota+le?s?|sous-total|zwischensumme)\b`)
+
+func isSubtotal(text string) bool {
+	return len(text) >= len("subtotal") && strings.Contains("sSzZ", text[:1]) && subtotalLabel.MatchString(text) // it is asked of every row
+}
+
+func firstText(row *Row) string {
+	if first := slices.IndexFunc(row.Cells, hasText); first >= 0 {
+		return Text(row.Cells[first])
+	}
+	return ""
 }

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -130,14 +131,17 @@ func appendJSON(parent *html.Node, key string, decoder *jsontext.Decoder) error 
 	if decoder.PeekKind() == ']' {
 		parent.Attr = append(parent.Attr, html.Attribute{Key: emptyMark, Val: key})
 	}
+	var first *html.Node
 	for decoder.PeekKind() != ']' {
 		child := dataElement(key)
+		first = cmp.Or(first, child)
 		child.Attr = listAttrs
 		parent.AppendChild(child)
 		if err := fillJSON(child, decoder); err != nil {
 			return err
 		}
 	}
+	labelTable(first)
 	_, err := decoder.ReadToken()
 	return err
 }

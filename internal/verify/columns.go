@@ -37,18 +37,6 @@ func tally(column *replay.Column) (n counts) {
 	return n
 }
 
-// IsPlaceholder reports text that stands where there is no value.
-func IsPlaceholder(text string) bool {
-	if len(text) > 16 {
-		return false
-	}
-	switch tree.Fold(text) {
-	case "", "na", "none", "null", "tbd", "tba", "unknown", "notavailable":
-		return true
-	}
-	return false
-}
-
 func (c *checker) checkColumn(column *replay.Column) {
 	f, now := column.Field, tally(column)
 	known := c.profile.Field(f.Name)
@@ -73,6 +61,8 @@ func (c *checker) checkColumn(column *replay.Column) {
 	case fellBlank(known, now.filled, len(column.Cells)):
 		c.doubt(Blank, f.Name, "%s is filled in only %d of %d records", f.Name, now.filled, len(column.Cells))
 	case now.filled == 0:
+	case filler(column, known) != "":
+		c.doubt(Blank, f.Name, "%s is now %q throughout", f.Name, filler(column, known))
 	case share(now.disputed, now.filled) > share(known.Disputed, known.Filled)+0.1:
 		c.doubt(Disputed, f.Name, "the places that used to agree on %s differ in %d of %d records", f.Name, now.disputed, now.filled)
 	case known.Filled > 0 && known.Struck == 0 && now.struck > 0 && (f.Type == schema.Float || f.Type == schema.Int || 2*now.struck > min(now.filled, keptRecords)):

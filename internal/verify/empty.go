@@ -65,6 +65,8 @@ func (c *checker) checkEmpty() {
 		c.doubt(NoRows, "", "the recipe's rows are there, but they hold none of its fields")
 	case slices.ContainsFunc(r.Grids, hasRowsOfOneCell):
 		c.doubt(NoRows, "", "the table has rows, but each is one cell across its columns")
+	case r.Doc.Kind == tree.HTML && messageIn(r.Grids) != "":
+		c.doubt(NoRows, "", "in place of its rows the table says %q", tree.Shorten(messageIn(r.Grids), 80))
 	case c.knownValuesOutside() > 0:
 		c.doubt(NoRows, "", "the recipe finds no rows, though earlier records are still on the page")
 	case r.EmptyList:
@@ -73,6 +75,20 @@ func (c *checker) checkEmpty() {
 	default:
 		c.doubt(NoRows, "", "the recipe finds no rows, and the page does not say that it is empty")
 	}
+}
+
+// messageIn returns what stands across a table under its header, unless that says that it is empty.
+func messageIn(grids []*tree.Grid) (message string) {
+	for _, grid := range grids {
+		for _, row := range grid.Rows[slices.IndexFunc(grid.Rows, func(r tree.Row) bool { return r.Kind == tree.HeaderRow })+1:] {
+			if text := tree.Text(row.Node); row.Kind == tree.SectionRow && saysEmpty(text) {
+				return ""
+			} else if row.Kind == tree.SectionRow && !IsPlaceholder(text) {
+				message = text
+			}
+		}
+	}
+	return message
 }
 
 // hasListing reports a page with a run of rows outside its menus.

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"math"
+	"strings"
 
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
@@ -59,7 +60,8 @@ func (c *checker) checkShortRows() {
 	}
 }
 
-// checkTotal notices a first or last row that is the sum of the others, whatever it is called.
+// checkTotal notices a first or last row that is the sum of the others, whatever it is called, and any row that is
+// called a total and is the sum of those just above it.
 func (c *checker) checkTotal(column *replay.Column) bool {
 	const fewest, smallest = 4, 20 // below these a sum comes out by chance
 	amount := func(cell *replay.Cell) float64 {
@@ -71,7 +73,12 @@ func (c *checker) checkTotal(column *replay.Column) bool {
 	}
 	sum, terms := 0.0, 0
 	for i := range column.Cells {
-		if number := amount(&column.Cells[i]); number != 0 {
+		number := amount(&column.Cells[i])
+		if terms >= 2 && number != 0 && math.Abs(sum-number) < 1e-6 && strings.Contains(strings.ToLower(c.reading.Rows[i].Text()), "total") {
+			c.doubt(TotalRow, "", "record %d may be a total: its %s is the sum of those above it", i+1, column.Field.Name)
+			return true
+		}
+		if number != 0 {
 			sum, terms = sum+number, terms+1
 		}
 	}
