@@ -117,7 +117,7 @@ func (t *trip) findCall(ctx context.Context, result *record.Result, shown *page.
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	wanted := schema.Schema{Fields: result.Fields, Examples: examplesOf(result), MultiRow: t.Schema.MultiRow}
 	for _, d := range slices.Backward(propose(shown, replies(shown), wanted)) {
-		if holdingOf(&record.Result{Records: d.records}) != holdingOf(result) || len(d.proposal.Doubts) > 0 {
+		if holdingOf(d.records) != holdingOf(result.Records) || len(d.proposal.Doubts) > 0 {
 			continue
 		}
 		call, ok := storable(d.call, t.req)
@@ -131,7 +131,7 @@ func (t *trip) findCall(ctx context.Context, result *record.Result, shown *page.
 		}
 		if reply != nil {
 			records, _, _ := d.proposal.Reading.Program.Run(reply.doc).Records(result.Fields, false)
-			if holdingOf(&record.Result{Records: records}) == holdingOf(result) {
+			if holdingOf(records) == holdingOf(result.Records) {
 				return call, reply, nil
 			}
 		}

@@ -137,7 +137,7 @@ func (t *trip) readData(ctx context.Context, shown *visit, found []data) (*visit
 			if !slices.ContainsFunc(parts, func(part []byte) bool { return bytes.Equal(part, d.body) }) {
 				parts = append(parts, d.body)
 			}
-		case doubts(d) == doubts(best) && holdingOf(&record.Result{Records: d.records}) != holdingOf(&record.Result{Records: best.records}):
+		case doubts(d) == doubts(best) && holdingOf(d.records) != holdingOf(best.records):
 			rival = d.name
 		}
 	}

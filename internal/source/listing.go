@@ -30,7 +30,7 @@ func (r *run) readListing(ctx context.Context, start stop, pages Pages, yield fu
 			if v.result, err = r.extract(ctx, v, key, wanted); err != nil || !pager.isOn() {
 				return holding{}, err
 			}
-			return holdingOf(v.result), nil
+			return holdingOf(v.result.Records), nil
 		})
 		if err != nil {
 			return err
@@ -68,12 +68,18 @@ func (r *run) readListing(ctx context.Context, start stop, pages Pages, yield fu
 	}
 }
 
-func holdingOf(result *record.Result) holding {
+// holdingOf leaves out the records' address, which differs between two pages that hold the same.
+func holdingOf(records []record.Record) holding {
 	var text []byte
-	for _, row := range result.Records {
-		text = row.AppendJSON(text)
+	for _, row := range records {
+		for _, cell := range row {
+			if cell.Name != schema.URLField {
+				text = append(record.AppendValue(append(text, cell.Name...), cell.Value), ',')
+			}
+		}
+		text = append(text, '\n')
 	}
-	return holding{store.Hash(text), len(result.Records)}
+	return holding{store.Hash(text), len(records)}
 }
 
 func keepFirst(result *record.Result, rows int) {

@@ -60,6 +60,11 @@ func TestHowPagingEnds(t *testing.T) {
 	}
 }
 
+func TestARepeatedPageIsKnownThoughItsRecordsNameTheirURL(t *testing.T) {
+	s := newSite(t, pageMap{"/?page=1": table(1, 4), "/?page=2": table(5, 8), "/?page=3": table(5, 8), "/?page=4": table(5, 8)})
+	want(t, s.read(s.job("/?page=1", Options{Pages: AllPages}, "employer", "workers:int", "_url")), record.Validated, "", 8)
+}
+
 func TestPagingAnAPI(t *testing.T) {
 	a, b := items(1, 4), items(5, 7)
 	tests := []struct {
