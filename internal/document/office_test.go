@@ -107,6 +107,18 @@ func TestWord(t *testing.T) {
 	expect(t, parse(t, file("a", "", wordFile(t, wordBody))), "# Notices\nR&D is cut.\n[City|Jobs]\n§ North\nErie|4\nErie|5")
 }
 
+func TestARaisedNoteDoesNotJoinItsNumber(t *testing.T) {
+	const run = `<w:r><w:rPr><w:vertAlign w:val="%s"/></w:rPr><w:t>%s</w:t></w:r>`
+	word := "<w:p>" + fmt.Sprintf(run+run+"<w:r><w:t>, 7</w:t></w:r>", "baseline", "480", "superscript", "3") + "</w:p>"
+	expect(t, parse(t, file("a", "", wordFile(t, word))), "480³, 7")
+
+	book := excelize.NewFile()
+	must(t, book.SetCellValue("Sheet1", "A1", "Jobs"), book.SetCellRichText("Sheet1", "A2", []excelize.RichTextRun{
+		{Text: "480"}, {Text: "3", Font: &excelize.Font{VertAlign: "superscript"}}, {Text: ", 7"},
+	}))
+	expect(t, parse(t, file("a", "", saved(t, book))), "# Sheet1\n[Jobs]\n480³, 7")
+}
+
 func sheetFile(t testing.TB, sheet string) []byte {
 	return zipOf(t, "xl/workbook.xml", `<workbook><workbookPr date1904="1"/><sheets><sheet name="A" id="1"/></sheets></workbook>`,
 		"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="1" Target="/xl/a.xml"/><Relationship Id="2" Type="r/styles" Target="s.xml"/></Relationships>`,

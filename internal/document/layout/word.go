@@ -45,7 +45,7 @@ func wordsOf(glyphs []Glyph, down []rule) []word {
 				text, w.Base = append(text, g.Text...), w.Base+(g.Base-glyphs[i-1].Base)/2
 				continue
 			case raised && !ruled:
-				text, w.Right = append(text, superscript(g.Text)...), max(w.Right, g.Right)
+				text, w.Right = append(text, outline.Raised(g.Text)...), max(w.Right, g.Right)
 				continue
 			case level && !ruled && (g.After == NoGap && gap < 0.35*w.Size || g.After == Skipped && -0.08*w.Size < gap && gap < 0.14*w.Size) && math.Abs(rise) < 0.35*w.Size && !isLeader(glyphs, i):
 				text, w.Right, w.Unsure = append(text, g.Text...), max(w.Right, g.Right), w.Unsure || g.Unsure
@@ -123,16 +123,6 @@ func dropLeaders(words []word) []word {
 		i = end
 	}
 	return kept
-}
-
-// superscript keeps a footnote's number from becoming one more digit of the figure before it.
-func superscript(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= '0' && r <= '9' {
-			return []rune("⁰¹²³⁴⁵⁶⁷⁸⁹")[r-'0']
-		}
-		return r
-	}, text)
 }
 
 // phrase is words on one line with no more than a space between them.
@@ -232,9 +222,9 @@ func lowerMarks(lines []line) []line {
 			p := &l.phrases[max(0, count(l.phrases, func(p phrase) bool { return p.left < mark.left })-1)]
 			p.words = slices.Clone(p.words)
 			if w := count(p.words, func(w word) bool { return w.Left < mark.left }) - 1; w >= 0 {
-				p.words[w].Text += superscript(mark.text())
+				p.words[w].Text += outline.Raised(mark.text())
 			} else {
-				p.words[0].Text = superscript(mark.text()) + p.words[0].Text
+				p.words[0].Text = outline.Raised(mark.text()) + p.words[0].Text
 			}
 		}
 		lines = slices.Delete(lines, i, i+1)

@@ -3,7 +3,10 @@ package office
 import (
 	"encoding/binary"
 	"math"
+	"strings"
 	"unicode/utf16"
+
+	"github.com/reweave/reweave/internal/document/outline"
 )
 
 // record is one record of an XLS stream, with the CONTINUE records after it. Reading past its end gives zeros and sets short.
@@ -81,16 +84,22 @@ func (r *record) packedNumber() float64 {
 	return value
 }
 
+// font is what a typeface says of a text's meaning.
+type font struct{ bold, raised bool }
+
 // text reads a string whose length takes the given size ([MS-XLS] 2.5.293).
-func (r *record) text(lengthSize int) string {
+func (r *record) text(lengthSize int) string { return r.textIn(nil, lengthSize) }
+
+// textIn is text for a string whose runs may each name one of the workbook's fonts.
+func (r *record) textIn(fonts []font, lengthSize int) string {
 	const wide, extended, rich = 1, 4, 8
 	length, flags := r.int(lengthSize), r.int(1)
-	trailing := 0
+	var runs, trailing int
 	if flags&rich != 0 {
-		trailing += 4 * r.int(2)
+		runs = r.int(2)
 	}
 	if flags&extended != 0 {
-		trailing += r.int(4)
+		trailing = r.int(4)
 	}
 	units := make([]uint16, 0, min(length, len(r.data)))
 	for len(units) < length && !r.short {
@@ -99,6 +108,23 @@ func (r *record) text(lengthSize int) string {
 		}
 		units = append(units, uint16(r.bits(1+flags&wide)))
 	}
+	var text strings.Builder
+	start, raised := 0, false
+	writeUpTo := func(end int) {
+		run := string(utf16.Decode(units[start:end]))
+		if start = end; raised {
+			run = outline.Raised(run)
+		}
+		text.WriteString(run)
+	}
+	for ; runs > 0 && !r.short; runs-- {
+		from, index := r.int(2), r.int(2)
+		if isRaised := index < len(fonts) && fonts[index].raised; isRaised != raised {
+			writeUpTo(min(max(from, start), len(units)))
+			raised = isRaised
+		}
+	}
+	writeUpTo(len(units))
 	r.skip(trailing)
-	return string(utf16.Decode(units))
+	return text.String()
 }

@@ -94,7 +94,7 @@ func (w *wordReader) readBody(r io.Reader) error {
 func (w *wordReader) readParagraph() paragraph {
 	p := paragraph{bold: true}
 	var text []byte
-	bold, hidden := false, false
+	var bold, hidden, raised bool
 	for level := w.level(); w.inside(level); {
 		if !w.opens {
 			continue
@@ -109,14 +109,16 @@ func (w *wordReader) readParagraph() paragraph {
 				p.link = w.links.link(w.attribute("id"))
 			}
 		case "r":
-			bold, hidden = false, false
+			bold, hidden, raised = false, false, false
 		case "b":
 			bold = isOn(w.attribute("val"))
+		case "vertalign":
+			raised = w.attribute("val") == "superscript"
 		case "vanish":
 			hidden = isOn(w.attribute("val"))
 		case "t":
 			if !hidden {
-				text, p.bold = w.appendText(text), p.bold && bold
+				text, p.bold = w.appendRun(text, raised), p.bold && bold
 			}
 		case "tab":
 			text = append(text, '\t')

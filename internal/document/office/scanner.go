@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"golang.org/x/net/html"
+
+	"github.com/reweave/reweave/internal/document/outline"
 )
 
 // scanner walks the tags of a large XML part. It rests on the HTML tokenizer, which allocates nothing and is several
@@ -82,6 +84,14 @@ func (s *scanner) appendText(text []byte) []byte {
 		s.next(&text)
 	}
 	return text
+}
+
+// appendRun is appendText for a run of text, which may be set as a superscript.
+func (s *scanner) appendRun(text []byte, raised bool) []byte {
+	if raised {
+		return append(text, outline.Raised(string(s.appendText(nil)))...)
+	}
+	return s.appendText(text)
 }
 
 // attributes yields the tag's attributes, once. Their bytes are valid until the next tag.

@@ -120,7 +120,7 @@ func readBIFF(stream []byte, out *outline.Outline) error {
 
 // readGlobals reads the styles and texts, and returns the visible worksheets.
 func (w *workbook) readGlobals(stream []byte) (entries []sheetEntry, err error) {
-	var bold []bool
+	var fonts []font
 	codes := map[int]string{}
 	for {
 		r, rest, ok := nextRecord(stream)
@@ -137,17 +137,17 @@ func (w *workbook) readGlobals(stream []byte) (entries []sheetEntry, err error) 
 		case record1904:
 			w.from1904 = r.int(2) == 1
 		case recordFont:
-			if len(bold) == 4 { // no font has the number 4
-				bold = append(bold, false)
+			if len(fonts) == 4 { // no font has the number 4
+				fonts = append(fonts, font{})
 			}
 			r.skip(6)
-			bold = append(bold, r.int(2) >= 600)
+			fonts = append(fonts, font{bold: r.int(2) >= 600, raised: r.int(2) == 1})
 		case recordFormat:
 			id := r.int(2)
 			codes[id] = r.text(2)
 		case recordXF:
-			font, format := r.int(2), r.int(2)
-			w.styles = append(w.styles, styleOf(format, codes[format], font < len(bold) && bold[font]))
+			index, format := r.int(2), r.int(2)
+			w.styles = append(w.styles, styleOf(format, codes[format], index < len(fonts) && fonts[index].bold))
 		case recordSheet:
 			if offset, hidden, kind := r.int(4), r.int(1)&3, r.int(1); hidden == 0 && kind == 0 {
 				entries = append(entries, sheetEntry{r.text(1), offset})
@@ -155,7 +155,7 @@ func (w *workbook) readGlobals(stream []byte) (entries []sheetEntry, err error) 
 		case recordSharedTexts:
 			r.skip(8)
 			for len(r.data)+len(r.more) > 0 {
-				text := r.text(2)
+				text := r.textIn(fonts, 2)
 				if r.short { // a cell that needs a lost text will say so
 					break
 				}

@@ -115,11 +115,16 @@ func (w *workbook) readSharedTexts(r io.Reader) error {
 
 // appendRichText appends the runs of a text, without their phonetic guides.
 func appendRichText(text []byte, s *scanner) []byte {
+	raised := false
 	for level := s.level(); s.inside(level); {
 		switch {
 		case !s.opens:
+		case string(s.name) == "r":
+			raised = false
+		case string(s.name) == "vertalign":
+			raised = s.attribute("val") == "superscript"
 		case string(s.name) == "t":
-			text = s.appendText(text)
+			text = s.appendRun(text, raised)
 		case string(s.name) == "rph":
 			s.skip()
 		}
