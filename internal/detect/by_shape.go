@@ -63,13 +63,14 @@ func (s *suspect) detour() *page.Blocked {
 	if s.records || s.prose > aScreen {
 		return nil
 	}
-	for cause, segments := range map[page.Cause][]string{
+	segments := map[page.Cause][]string{
 		page.Login:     loginSegments(),
 		page.Consent:   {"consent", "collectconsent", "cookiewall", "agecheck", "age-gate", "agegate"},
 		page.Challenge: {"captcha", "showcaptcha", "sorry", "blocked", "splashui"},
 		page.ErrorPage: {"404", "500", "error", "errors", "errorpage", "notfound", "not-found", "pagenotfound", "page-not-found", "maintenance"},
-	} {
-		if s.redirectedTo(segments...) {
+	}
+	for _, cause := range wallCauses() {
+		if s.redirectedTo(segments[cause]...) {
 			return &page.Blocked{Cause: cause, Detail: "the site redirects to " + withoutQuery(s.page.FinalURL)}
 		}
 	}

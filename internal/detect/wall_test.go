@@ -183,6 +183,16 @@ func TestRedirectTellsTheCause(t *testing.T) {
 	}
 }
 
+func TestARedirectThatNamesTwoCausesAlwaysTellsTheSame(t *testing.T) {
+	p, doc := reply(200, site("Harbwr", paragraph))
+	p.FinalURL = "https://harbour.test/login/error"
+	for range 50 {
+		if wall := Wall(p, doc); causeOf(wall) != page.Login {
+			t.Fatalf("got %v", wall)
+		}
+	}
+}
+
 func TestBodyThatDidNotParse(t *testing.T) {
 	p := &page.Page{Status: 200, Body: []byte("%PDF-1.7")}
 	if wall := Wall(p, nil); wall != nil {
