@@ -62,6 +62,7 @@ func TestParseErrors(t *testing.T) {
 		`{"fields": [{"name": "a"}]}`: "not a recipe",
 		`{"format": 1, "fields": []}`: "no fields",
 		`[]`:                          "holds 0 recipes",
+		`{"format": 1, "rows": {"table": "a["}, "fields": [{"name": "a"}]}`:   `rows: CSS selector "a["`,
 		"{\"format\": 1,\n\"fields\": [{\"name\": \"a\", \"locaters\": []}]}": `line 2: unknown key "locaters"; did you mean "locators"?`,
 		`{"baseSelector": "//li"}`:                           "XPath",
 		field(`"type": "computed", "expression": "1"`):       "runs code",

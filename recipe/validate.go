@@ -22,7 +22,7 @@ func (r *Recipe) Validate() error {
 
 func validateScope(rows *Rows, fields []Field) error {
 	if rows != nil {
-		if err := validateSelectors(rows.CSS); err != nil {
+		if err := validateSelectors(rows.Table, rows.CSS); err != nil {
 			return fmt.Errorf("rows: %w", err)
 		}
 	}
