@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/reweave/reweave/internal/loop"
 	"github.com/reweave/reweave/record"
@@ -95,9 +96,12 @@ func eachWritten(lines []line, visit func(portion) bool) {
 	for rest := textOf(lines); strings.TrimSpace(rest) != ""; {
 		end := len(rest)
 		if end > partSize {
-			// A part ends with a line or, in one endless line, with a word.
+			// A part ends with a line or, in one endless line, with a word or else a character.
 			if end = strings.LastIndex(rest[:partSize], "\n") + 1; end < partSize/2 {
 				end = max(partSize/2, strings.LastIndex(rest[:partSize], " "))
+				for end < partSize && !utf8.RuneStart(rest[end]) {
+					end++
+				}
 			}
 		}
 		if !visit(portion{text: rest[:end]}) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 
@@ -109,6 +110,19 @@ func TestALongDocumentIsReadUntilEveryFieldIsFound(t *testing.T) {
 	})
 	if got, calls := summary(must(r.PerDocument(t.Context(), job))), job.Model.Drain().Calls; got != "validated; Heron Dairy|40|1" || calls != 3 {
 		t.Errorf("got %s after %d calls", got, calls)
+	}
+}
+
+func TestALineWithoutSpacesIsPartedBetweenCharacters(t *testing.T) {
+	text, joined := "a"+strings.Repeat("厂", partSize), ""
+	eachWritten([]line{{cells: []cell{{text: text}}}}, func(p portion) bool {
+		if joined += p.text; !utf8.ValidString(p.text) {
+			t.Fatalf("the part that ends at byte %d cuts a character", len(joined))
+		}
+		return true
+	})
+	if joined != text+"\n" {
+		t.Error("the parts do not add up to the text")
 	}
 }
 
