@@ -98,6 +98,27 @@ func TestTeachingReachesNoPrivateAddressOrFile(t *testing.T) {
 	allowed.post("/teach", "url", site.URL).has(ok, "3 records", "Carver")
 }
 
+func TestALessonKeepsNoCookieForTheNext(t *testing.T) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/notices" {
+			http.NotFound(w, r)
+			return
+		}
+		if cookies := r.Cookies(); len(cookies) > 0 {
+			t.Errorf("the request has the cookies %v", cookies)
+		}
+		http.SetCookie(w, &http.Cookie{Name: "visitor", Value: "1"})
+		fmt.Fprint(w, `[{"town":"Ashby","workers":4},{"town":"Carver","workers":9},{"town":"Denton","workers":7}]`)
+	}))
+	defer site.Close()
+	f := serve(t, reweave.Options{HTTP: reweave.HTTPOptions{AllowHosts: []string{site.Listener.Addr().String()}, Delay: reweave.NoDelay}})
+	f.watch("layoffs", site.URL+"/notices")
+	for range 2 {
+		f.post("/targets/layoffs/teach").has(ok)
+		f.post("/teach", "url", site.URL+"/notices").has(ok)
+	}
+}
+
 func TestPagesNeedTheKeyAndFormsTheirOwnOrigin(t *testing.T) {
 	f := newFixture(t)
 	f.watch("layoffs", noticesURL)

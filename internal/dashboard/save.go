@@ -104,7 +104,7 @@ func (d *dashboard) teachTarget(w http.ResponseWriter, r *http.Request, t *targe
 		l.rows = map[bool]string{false: "one", true: "many"}[*def.MultiRow]
 	}
 	var err error
-	if l.Lesson, err = d.engine.Teach(r.Context(), l.source); err == nil {
+	if l.Lesson, err = d.teach(r.Context(), l.source); err == nil {
 		err = l.Resume(def.Schema)
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -37,7 +38,7 @@ func (d *dashboard) openLesson(w http.ResponseWriter, r *http.Request) error {
 	if form.Browser {
 		source.Driver = page.Browser
 	}
-	taught, err := d.engine.Teach(d.engine.WithSession(r.Context()), source)
+	taught, err := d.teach(r.Context(), source)
 	if err != nil {
 		form.Problem = err.Error()
 		return d.show(w, r, form.view(http.StatusUnprocessableEntity))
@@ -45,6 +46,11 @@ func (d *dashboard) openLesson(w http.ResponseWriter, r *http.Request) error {
 	l := &lesson{Lesson: taught, source: source}
 	d.lessons.add(l)
 	return redirect(w, r, l.path(), "")
+}
+
+// teach fetches a lesson's page in a session of its own, so that its cookies serve no other request.
+func (d *dashboard) teach(ctx context.Context, source reweave.Source) (*reweave.Lesson, error) {
+	return d.engine.Teach(d.engine.WithSession(ctx), source)
 }
 
 func (l *lesson) path() string { return "/teach/" + l.id }
