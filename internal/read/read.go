@@ -92,6 +92,9 @@ func Page(doc *tree.Doc, address string, options Options) (*Reading, error) {
 	default:
 		body = visibleCopy(doc, []*html.Node{doc.Root}, chrome)
 	}
+	if format != HTML {
+		raiseFigures(body)
+	}
 	switch format {
 	case Markdown:
 		reading.Text, err = toMarkdown(body)

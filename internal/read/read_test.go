@@ -55,6 +55,8 @@ func TestFormats(t *testing.T) {
 		{"text is not markup", Markdown, `<table><tr><th>a<th>b<tr><td>*x*<td>&lt;script&gt;<tr><td>1<td>2</table>`,
 			"| a | b |\n| --- | --- |\n| \\*x* | &lt;script&gt; |\n| 1 | 2 |"},
 		{"a JSON array", Markdown, `{"count":2,"rows":[{"a":1},{"a":2,"b":"x"}]}`, "- count: 2\n\nrows\n\n| a | b |\n| --- | --- |\n| 1 |  |\n| 2 | x |"},
+		{"a note does not join its number", Text, `<p>480<sup>3</sup> jobs`, "480³ jobs"},
+		{"nor does a linked one", Markdown, `<p>480<sup><a href="#n">3</a></sup> jobs`, "480³ jobs"},
 		{"lists", Text, `<h1>T</h1><ul><li>a<ol start=3><li>b</ol><li>c</ul>`, "T\n\n- a\n  3. b\n- c"},
 		{"terminal escapes", Text, "<p>a\x1b[2Jb\u009bc", "a[2Jbc"},
 		{"a page inside a form", Model, `<form><div><h2>Notices</h2><p>One <b>whole</b> sen<wbr>tence.</p></div></form>`, "## Notices\nOne whole sentence."},

@@ -156,6 +156,23 @@ func sourceOf(n *html.Node) string {
 	return ""
 }
 
+// raiseFigures spells superscripts as the tree's own text does, for the formats that have no tag for them. Else a
+// footnote's number would run into the figure before it.
+func raiseFigures(body *html.Node) {
+	tree.Walk(body, func(n *html.Node) bool {
+		if n.DataAtom != atom.Sup {
+			return true
+		}
+		plain, raised := tree.Text(n), tree.Text(element(atom.Span, clone(n)))
+		for inner := range n.Descendants() {
+			if inner.Type == html.TextNode {
+				inner.Data = strings.Replace(inner.Data, plain, raised, 1)
+			}
+		}
+		return false
+	})
+}
+
 // printable drops the control characters by which a page could drive a terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
