@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // ParseFloat reads the one number in text. Words, units and currency signs may surround it; a second number or a
@@ -177,4 +178,10 @@ func DecimalOf(texts []string, t Type) (mark Decimal, ambiguous bool) {
 		return Comma, false
 	}
 	return "", t != Int && unsurePoint
+}
+
+// isBound reports a number that is only a limit, as a suppressed count's "<5" is.
+func (n number) isBound(text string) bool {
+	before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text[:n.Start], " =$€£"))
+	return strings.ContainsRune("<>≤≥", before)
 }

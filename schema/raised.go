@@ -35,9 +35,3 @@ func withCents(text string) string {
 	}
 	return whole + "." + string(cents) + text[end:]
 }
-
-// isBound reports a number that is only a limit, as a suppressed count's "<5" is.
-func (n number) isBound(text string) bool {
-	before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text[:n.Start], " =$€£"))
-	return strings.ContainsRune("<>≤≥", before)
-}

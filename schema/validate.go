@@ -1,13 +1,10 @@
 package schema
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -76,11 +73,7 @@ func validateExample(example Example, fields []Field) error {
 	for _, name := range slices.Sorted(maps.Keys(example)) {
 		field := fieldNamed(fields, name)
 		if field == nil {
-			names := make([]string, len(fields))
-			for i, f := range fields {
-				names[i] = f.Name
-			}
-			return fmt.Errorf("an example has %q, which is not a field%s", name, yamlfile.Hint(name, names))
+			return fmt.Errorf("an example has %q, which is not a field%s", name, yamlfile.Hint(name, Names(fields)))
 		}
 		if err := example[name].validate(*field); err != nil {
 			return fmt.Errorf("field %q: %w", name, err)
@@ -129,24 +122,4 @@ func spells(text string, t Type) (ok bool) {
 		ok = true
 	}
 	return ok
-}
-
-// Signature is a short key that is equal for schemas with the same field names, types and MultiRow, whatever the
-// fields' order. Stored recipes are found by it, so it must be the same in every release.
-func (s Schema) Signature() string {
-	rows := "any"
-	if s.MultiRow != nil {
-		rows = strconv.FormatBool(*s.MultiRow)
-	}
-	sum := sha256.Sum256([]byte(rows + fieldsSignature(s.Fields)))
-	return hex.EncodeToString(sum[:16])
-}
-
-func fieldsSignature(fields []Field) string {
-	parts := make([]string, len(fields))
-	for i, field := range fields {
-		parts[i] = strconv.Itoa(len(field.Name)) + ":" + field.Name + ":" + string(field.typeOrDefault()) + fieldsSignature(field.Fields)
-	}
-	slices.Sort(parts)
-	return "(" + strings.Join(parts, ",") + ")"
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
+	"github.com/reweave/reweave/schema"
 )
 
 // threeTears is what callers of 3tears-scrape's tool read, besides the records.
@@ -25,10 +26,7 @@ type threeTears struct {
 
 func (s *Service) threeTearsOf(ctx context.Context, id string, request reweave.Request, result *record.Result) threeTears {
 	if id == "" {
-		var names []string
-		for _, field := range request.Schema.Fields {
-			names = append(names, field.Name)
-		}
+		names := schema.Names(request.Schema.Fields)
 		slices.Sort(names)
 		id = "adhoc_" + store.Hash([]byte(request.Location + "|" + strings.Join(names, ",")))[:16]
 	}

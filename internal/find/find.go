@@ -12,6 +12,7 @@ import (
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/internal/web"
 	"github.com/reweave/reweave/record"
+	"github.com/reweave/reweave/schema"
 )
 
 const (
@@ -173,10 +174,7 @@ func (h *hunt) fetch(ctx context.Context, number int) {
 		return
 	}
 	c.structure = new(structureOf(doc, h.Query))
-	var names []string
-	for _, f := range c.structure.Fields {
-		names = append(names, f.Name)
-	}
+	names := schema.Names(c.structure.Fields)
 	fmt.Fprintf(&h.log, "\nFetched page %d, %s. It has %s %s\nText: %s\nIts links:\n", number, shown(doc.Title()), shown(c.structure.Note),
 		shown(strings.Join(names, ", ")), model.Quote(tree.Shorten(model.TextOf(doc), shownText)))
 	// Only a search leads to another host, so no page can send the model there.
