@@ -86,7 +86,7 @@ func (f *firefox) handle(event message) {
 	case t != nil:
 		t.owner.tell(func(v *visit) { t.report(v, event.Method, &e) })
 		if e.Held {
-			go func() { f.decide(e.Request.ID, t.judge(&e)) }()
+			go func() { f.decide(e.Request.ID, t.owner.judge(t.request(&e))) }()
 		}
 	case e.Held:
 		go f.decide(e.Request.ID, verdict{refuse: true})
@@ -169,8 +169,6 @@ func (t *firefoxTab) request(e *bidiEvent) *request {
 	}
 	return r
 }
-
-func (t *firefoxTab) judge(e *bidiEvent) verdict { return t.owner.judge(t.request(e)) }
 
 // decide lets a held request go on, or answers it. An answer fails only when the page no longer waits for it.
 func (f *firefox) decide(id string, verdict verdict) {

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/reweave/reweave/internal/web"
 	"github.com/reweave/reweave/page"
 )
@@ -49,10 +47,7 @@ func (v *visit) header(r *request, first bool) http.Header {
 	own := v.options.Web.Header(v.req)
 	own.Del("Cookie") // these are in the browser's jar
 	if first && len(v.req.Body) > 0 && own.Get("Content-Type") == "" {
-		own.Set("Content-Type", "application/x-www-form-urlencoded")
-		if jsontext.Value(v.req.Body).IsValid() {
-			own.Set("Content-Type", "application/json")
-		}
+		own.Set("Content-Type", web.BodyType(v.req.Body))
 	}
 	if !first {
 		own.Del("Accept")

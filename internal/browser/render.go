@@ -101,7 +101,7 @@ func (v *visit) patience() patience {
 // act does what the request asks for, on a page that has loaded.
 func (v *visit) act(p *page.Page) error {
 	render := v.req.Render
-	if errorPage := v.shown(); errorPage.status >= http.StatusBadRequest {
+	if v.shown().gotErrorPage() {
 		return nil // it is reported as what it is, rather than as a step that failed
 	}
 	for i, step := range render.Steps {

@@ -44,6 +44,9 @@ type request struct {
 	failure     string
 }
 
+// gotErrorPage reports whether the site answered with an error. Browsers call one with no body a failed load.
+func (r request) gotErrorPage() bool { return r.status >= http.StatusBadRequest }
+
 // verdict is what becomes of a request that the browser holds back.
 type verdict struct {
 	refuse bool

@@ -183,14 +183,11 @@ func (v *visit) ended(id, failure string, cancelled bool) {
 			return
 		}
 		r.failure = failure
-		if failure != "" && r.kind == documentKind && !errorPage(r) {
+		if failure != "" && r.kind == documentKind && !r.gotErrorPage() {
 			v.end(v.unreachable(r.url, failure))
 		}
 	})
 }
-
-// errorPage reports whether the site answered with an error. Browsers call one with no body a failed load.
-func errorPage(r *request) bool { return r.status >= http.StatusBadRequest }
 
 // unreachable prefers the proxy's reason for a failure to the browser's.
 func (v *visit) unreachable(u *url.URL, failure string) *page.Blocked {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 )
@@ -110,3 +111,14 @@ func (c *Client) Sibling(opts Options) (*Client, error) {
 
 // Close drops the connections that are kept for reuse.
 func (c *Client) Close() { c.network.closeIdle() }
+
+// Options returns the client's settings, with the defaults filled in.
+func (c *Client) Options() Options { return c.opts }
+
+// UserAgent returns the User-Agent that the user chose, if any.
+func (c *Client) UserAgent() string {
+	if strings.HasPrefix(c.opts.UserAgent, Agent+"/") {
+		return ""
+	}
+	return c.opts.UserAgent
+}

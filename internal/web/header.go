@@ -115,17 +115,21 @@ func harmless(header http.Header) http.Header {
 // wireHeader adds the defaults and the jar's cookies to an errand's header.
 func (c *Client) wireHeader(e *errand, jar http.CookieJar) http.Header {
 	header := mergeHeaders(http.Header{"User-Agent": {c.opts.UserAgent}, "Accept": {accept}, "Accept-Encoding": {acceptEncoding}}, e.header)
-	switch {
-	case len(e.body) == 0:
+	if len(e.body) == 0 {
 		header.Del("Content-Type")
-	case header.Get("Content-Type") != "":
-	case json.Valid(e.body):
-		header.Set("Content-Type", "application/json")
-	default:
-		header.Set("Content-Type", "application/x-www-form-urlencoded")
+	} else if header.Get("Content-Type") == "" {
+		header.Set("Content-Type", BodyType(e.body))
 	}
 	if cookies := jar.Cookies(e.url); len(cookies) > 0 {
 		header.Set("Cookie", cookieLine(header.Values("Cookie"), cookies))
 	}
 	return header
+}
+
+// BodyType is the Content-Type of a request's body that names none.
+func BodyType(body []byte) string {
+	if json.Valid(body) {
+		return "application/json"
+	}
+	return "application/x-www-form-urlencoded"
 }

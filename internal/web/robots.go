@@ -53,8 +53,12 @@ func (e *RobotsError) Error() string {
 
 func (e *RobotsError) Unwrap() error { return e.Err }
 
-func forbiddenBy(rule robots.Rule, agent string, u *url.URL) error {
-	return robotsRefusal(&RobotsError{URL: u, Rule: rule.Pattern, Agent: agent})
+// checkPolicy returns the refusal of a URL that a policy forbids.
+func checkPolicy(policy robots.Policy, u *url.URL) error {
+	if rule, forbidden := policy.Forbids(u.RequestURI()); forbidden {
+		return robotsRefusal(&RobotsError{URL: u, Rule: rule.Pattern, Agent: policy.Agent})
+	}
+	return nil
 }
 
 func robotsRefusal(err *RobotsError) error {
@@ -162,4 +166,17 @@ func (r *robotsCache) put(key string, file *RobotsFile) {
 			r.size -= evicted.size
 		}
 	}
+}
+
+// Allows puts a URL to robots.txt without taking a turn, as suits the parts of a page. It may have to fetch the
+// file, so the caller must hold no Turn. A refusal is a *page.Blocked.
+func (c *Client) Allows(ctx context.Context, u *url.URL, trusted string) error {
+	if c.opts.IgnoreRobots {
+		return nil
+	}
+	file, err := c.Robots(ctx, u, trusted)
+	if err != nil {
+		return err
+	}
+	return checkPolicy(file.Policy, u)
 }

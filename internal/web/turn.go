@@ -63,8 +63,8 @@ func (t *Turn) move(ctx context.Context, u *url.URL) error {
 		}
 		t.origin = origin
 	}
-	if rule, forbidden := t.policy.Forbids(u.RequestURI()); forbidden {
-		return forbiddenBy(rule, t.policy.Agent, u)
+	if err := checkPolicy(t.policy, u); err != nil {
+		return err
 	}
 	if t.slot != nil {
 		return nil
