@@ -144,7 +144,10 @@ func (t *trip) readData(ctx context.Context, shown *visit, found []data) (*visit
 	// Scrolling brings a list in parts. A search brings a list in place of the last.
 	body := parts[len(parts)-1]
 	if render := t.req.Render; render.Scroll || render.LoadMore != "" {
-		body = slices.Concat([]byte("["), bytes.Join(bare(parts), []byte(",")), []byte("]"))
+		for i, part := range parts {
+			parts[i] = withoutGuard(part)
+		}
+		body = slices.Concat([]byte("["), bytes.Join(parts, []byte(",")), []byte("]"))
 	} else if len(parts) > 1 && len(render.Steps) == 0 {
 		rival = "another call to it"
 	}
@@ -167,11 +170,5 @@ func sameRows(a, b data) bool {
 	return rowsA == rowsB || rowsA != nil && rowsB != nil && rowsA.Data == rowsB.Data
 }
 
-// bare strips replies of the prefixes that guard them against being run as scripts.
-func bare(bodies [][]byte) (stripped [][]byte) {
-	for _, body := range bodies {
-		body = bytes.TrimPrefix(body, []byte(")]}'"))
-		stripped = append(stripped, body[max(0, bytes.IndexAny(body, "{[")):])
-	}
-	return stripped
-}
+// withoutGuard strips a reply of the prefix that keeps it from being run as a script.
+func withoutGuard(body []byte) []byte { return body[max(0, bytes.IndexAny(body, "{[")):] }

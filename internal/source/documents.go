@@ -11,6 +11,7 @@ import (
 
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/web"
 	"github.com/reweave/reweave/record"
 )
 
@@ -59,13 +60,9 @@ func (r *run) readDocuments(ctx context.Context, start stop) error {
 	if yielded && pager.doubt == nil {
 		return nil
 	}
-	result := r.emptyResult(public(start.req.URL))
+	result := r.emptyResult(web.Redact(start.req.URL))
 	pager.annotate(result)
 	return yield(Page{Result: result})
-}
-
-func (r *run) emptyResult(url string, notes ...string) *record.Result {
-	return &record.Result{URL: url, Status: record.Validated, Action: record.None, Fields: r.Schema.Fields, Notes: notes}
 }
 
 func (r *run) documentLinks(v *visit) ([]link, error) {

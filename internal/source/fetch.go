@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/reweave/reweave/internal/detect"
 	"github.com/reweave/reweave/internal/loop"
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/web"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
 )
@@ -42,13 +44,13 @@ func (r *run) arrived(ctx context.Context, req page.Request, p *page.Page, err e
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.As(err, &wall):
-		v.doc, v.result = nil, loop.Blocked(public(req.URL), wall)
+		v.doc, v.result = nil, loop.Blocked(web.Redact(req.URL), wall)
 	case err != nil && v.page != nil:
 		v.doc, v.result = nil, loop.Unreadable(v.page, err)
 	case err != nil && req.URL == r.Request.URL && !r.ofYears:
 		return nil, err // such as a file that is not there: the caller's to mend
 	case err != nil:
-		v.result = loop.Failed(public(req.URL), err.Error())
+		v.result = loop.Failed(web.Redact(req.URL), err.Error())
 	case v.page.Status >= http.StatusMultipleChoices:
 		v.result = loop.Blocked(v.page.URL, detect.Wall(v.page, v.doc))
 	}
@@ -69,4 +71,11 @@ func (v *visit) lacks(cause error) {
 		return
 	}
 	v.result = loop.Failed(v.page.URL, cause.Error())
+}
+
+// note adds to the result's notes, where there is a result.
+func (v *visit) note(notes ...string) {
+	if v != nil && v.result != nil {
+		v.result.Notes = append(slices.Clip(v.result.Notes), notes...)
+	}
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/reweave/reweave/internal/web"
 )
 
 // Futile remembers the sites on which a browser has shown no more than plain HTTP, so that a thousand pages that
@@ -21,7 +23,7 @@ const (
 )
 
 func folderOf(address string) string {
-	address, _, _ = strings.Cut(public(address), "?")
+	address, _, _ = strings.Cut(web.Redact(address), "?")
 	if slash := strings.LastIndexByte(strings.TrimSuffix(address, "/"), '/'); strings.Count(address[:slash+1], "/") > 3 {
 		return address[:slash]
 	}

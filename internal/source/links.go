@@ -194,3 +194,19 @@ func hasOneLink(a *html.Node) bool {
 	}
 	return true
 }
+
+// fileRank orders the kinds of file by how surely they are read, and is 0 for a page.
+func fileRank(address string) int {
+	address, _, _ = strings.Cut(address, "?")
+	switch strings.ToLower(path.Ext(address)) {
+	case ".csv", ".tsv", ".json":
+		return 4
+	case ".xlsx", ".xls":
+		return 3
+	case ".docx", ".xml", ".txt":
+		return 2
+	case ".pdf":
+		return 1
+	}
+	return 0
+}

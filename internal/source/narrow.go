@@ -68,9 +68,8 @@ func resultsAt(v *visit, path string) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	text = bytes.TrimPrefix(bytes.TrimSpace(text), []byte(")]}'"))
 	var value json.RawMessage
-	if err := json.NewDecoder(bytes.NewReader(text[max(0, bytes.IndexAny(text, "{[")):])).Decode(&value); err != nil {
+	if err := json.NewDecoder(bytes.NewReader(withoutGuard(text))).Decode(&value); err != nil {
 		return nil, fmt.Errorf("invalid_json: %w", err)
 	}
 	for rest := strings.Trim(strings.TrimPrefix(path, "$."), "."); rest != "" && rest != "$"; {

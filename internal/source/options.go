@@ -183,7 +183,7 @@ func (o *Options) render() page.Render {
 	return page.Render{Steps: o.Steps, WaitFor: o.WaitFor, Scroll: o.Scroll, LoadMore: o.LoadMore}
 }
 
-// Apply returns req with the driver, method, body and headers that the options name.
+// Apply returns req with the driver, render, timeout, method, body and headers that the options name.
 func (o *Options) Apply(req page.Request) page.Request {
 	switch o.Driver {
 	case apiDriver, documentDriver:

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/reweave/reweave/internal/loop"
+	"github.com/reweave/reweave/internal/web"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/record"
@@ -38,7 +38,7 @@ func (r *run) visit(ctx context.Context, req page.Request, use func(*visit) erro
 	if !t.isAuto() && !page.IsBrowser(req.Driver) || !strings.HasPrefix(req.URL, "http") {
 		return t.plain(ctx)
 	}
-	t.to = loop.Destination{URL: public(req.URL), Source: keyOf(req), Schema: r.Schema, AnyFields: r.Options.HasDetails()}
+	t.to = loop.Destination{URL: web.Redact(req.URL), Source: keyOf(req), Schema: r.Schema, AnyFields: r.Options.HasDetails()}
 	if r.Routes != nil {
 		var err error
 		if t.route, err = r.Routes.Route(ctx, t.to); err != nil {
@@ -147,39 +147,6 @@ func (t *trip) withoutBrowser(ctx context.Context, cause error) (*visit, error) 
 	return v, nil
 }
 
-// lacksFields reports whether a page arrived, and some field was not found on it.
-func lacksFields(result *record.Result) bool {
-	return result.Status == record.Failed || result.Status == record.NeedsReview && filledFields(result) < max(1, len(result.Fields))
-}
-
-// filledFields counts the fields that have a value in some record.
-func filledFields(result *record.Result) (count int) {
-	for _, field := range result.Fields {
-		if slices.ContainsFunc(result.Records, func(r record.Record) bool { return r.Get(field.Name) != nil }) {
-			count++
-		}
-	}
-	return count
-}
-
-// worth orders the results for two copies of a page. A nil one is of a page on the way that had what was sought.
-func worth(result *record.Result) int {
-	const step = 1 << 16
-	switch {
-	case result == nil:
-		return 4 * step
-	case result.Status == record.Blocked:
-		return 0
-	case result.Status == record.Failed:
-		return 1
-	case len(result.Records) == 0:
-		return step
-	case result.Status == record.NeedsReview:
-		return 2*step + filledFields(result)
-	}
-	return 3*step + filledFields(result)
-}
-
 // browserFault is a browser that does not work, which is no reason to lose what plain HTTP gave.
 type browserFault struct{ error }
 
@@ -202,7 +169,7 @@ func (t *trip) rendered(ctx context.Context, mayWait bool) (*visit, error) {
 	if err != nil || shown == nil || v.result == nil {
 		return v, err
 	}
-	v.result.Notes = append(slices.Clip(v.result.Notes), shown.Notes...)
+	v.note(shown.Notes...)
 	switch missed := shown.Missed; {
 	case missed == nil:
 	case len(v.result.Records) == 0 && (v.result.Status != record.Blocked || v.result.BlockedBy(page.Shell)):
@@ -229,10 +196,4 @@ func (t *trip) renderOnce(ctx context.Context, req page.Request) (*visit, *page.
 	}
 	v, err = t.readRendered(ctx, v)
 	return v, p, err
-}
-
-func (v *visit) note(text string) {
-	if v != nil && v.result != nil {
-		v.result.Notes = append(slices.Clip(v.result.Notes), text)
-	}
 }

@@ -109,3 +109,7 @@ func refused(address string, cause error) *record.Result {
 	}
 	return loop.Failed(address, cause.Error())
 }
+
+func (r *run) emptyResult(url string, notes ...string) *record.Result {
+	return &record.Result{URL: url, Status: record.Validated, Action: record.None, Fields: r.Schema.Fields, Notes: notes}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/reweave/reweave/internal/loop"
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/web"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
 	"github.com/reweave/reweave/schema"
@@ -196,7 +197,7 @@ func (r *run) end(result *record.Result) error {
 }
 
 func keyOf(req page.Request) string {
-	key := public(req.URL)
+	key := web.Redact(req.URL)
 	if len(req.Body) > 0 || req.Render.Interacts() {
 		key += "\n" + store.Hash(fmt.Append(nil, string(req.Body), req.Render.Steps, req.Render.Scroll, req.Render.LoadMore))
 	}

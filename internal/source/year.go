@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/net/html"
@@ -22,9 +20,7 @@ import (
 const mostYears = 300
 
 // yearMark matches {year} and its ranges, also as a URL escapes them.
-var yearMark = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:\{|%7B)year(?:(?::|%3A)([^{}%"]*))?(?:\}|%7D)`)
-})
+var yearMark = lazily(`(?i)(?:\{|%7B)year(?:(?::|%3A)([^{}%"]*))?(?:\}|%7D)`)
 
 func hasYear(text string) bool {
 	return strings.Contains(strings.ToLower(text), "year") && yearMark().MatchString(text)
@@ -99,8 +95,7 @@ func (r *Reader) readYears(ctx context.Context, job Job, years []int, yield func
 			isNewYear := year == job.Now.Year() && job.Now.Month() == time.January
 			if isNewYear && pages == 1 && mayBeUnpublished(p.Result, current.lastDoc) &&
 				(workedBefore || hasEmptyTable(current.lastDoc) || len(years) == 1 && r.works(ctx, job.inYear(year-1))) {
-				p.Result = &record.Result{URL: p.Result.URL, Status: record.Validated, Action: record.None, Fields: job.Schema.Fields,
-					Notes: []string{fmt.Sprintf("nothing is published for %d yet (%s)", year, p.Result.Reason)}}
+				p.Result = current.emptyResult(p.Result.URL, fmt.Sprintf("nothing is published for %d yet (%s)", year, p.Result.Reason))
 			}
 			worked = p.Result.Status == record.Validated
 			return yield(p)
