@@ -2,10 +2,7 @@ package sink
 
 import (
 	"bufio"
-	"fmt"
 	"slices"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/reweave/reweave/record"
 )
@@ -43,23 +40,8 @@ func placeRecords(places []record.Place) []record.Record {
 	return records
 }
 
-// writeLine escapes the characters that JSON allows raw and that a terminal would obey. They can only stand in
-// strings, so the value stays the same.
 func (j *jsonLines) writeLine(line []byte) error {
-	const del = 0x7f
-	written := 0
-	for i := 0; i < len(line); i++ {
-		if line[i] < del {
-			continue
-		}
-		r, width := utf8.DecodeRune(line[i:])
-		if unicode.IsControl(r) || reordersText(r) || r == '\u2028' || r == '\u2029' {
-			_, _ = fmt.Fprintf(j.out, `%s\u%04x`, line[written:i], r)
-			written = i + width
-		}
-		i += width - 1
-	}
-	_, _ = j.out.Write(line[written:])
+	_, _ = j.out.Write(PrintableJSON(line))
 	return j.out.WriteByte('\n') // a bufio.Writer keeps its first error
 }
 

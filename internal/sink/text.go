@@ -1,7 +1,6 @@
 package sink
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"unicode"
@@ -25,17 +24,26 @@ func Printable(text string) string {
 	}, text)
 }
 
-// PrintableJSON escapes the control characters that JSON allows in a string, and that a terminal would obey.
+// PrintableJSON escapes the characters that JSON allows raw and that a terminal would obey. They can only stand in
+// strings, so the value stays the same. Text without any is returned as it is.
 func PrintableJSON(text []byte) []byte {
+	const del = 0x7f
 	var safe []byte
-	for {
-		at := bytes.IndexFunc(text, func(r rune) bool { return r > '~' && unicode.IsControl(r) })
-		if at < 0 {
-			return append(safe, text...)
+	copied := 0
+	for i := 0; i < len(text); i++ {
+		if text[i] < del {
+			continue
 		}
-		control, width := utf8.DecodeRune(text[at:])
-		safe, text = fmt.Appendf(append(safe, text[:at]...), `\u%04x`, control), text[at+width:]
+		r, width := utf8.DecodeRune(text[i:])
+		if unicode.IsControl(r) || reordersText(r) || r == '\u2028' || r == '\u2029' {
+			safe, copied = fmt.Appendf(append(safe, text[copied:i]...), `\u%04x`, r), i+width
+		}
+		i += width - 1
 	}
+	if safe == nil {
+		return text
+	}
+	return append(safe, text[copied:]...)
 }
 
 // reordersText reports whether r overrides the direction of the text after it, which can disguise that text.
