@@ -50,7 +50,7 @@ func (o *Operation) Bind(arguments ...json.RawMessage) (Call, error) { return o.
 // Define completes an operation with its logic.
 func Define[Input, Output any](o Operation, run func(context.Context, Input) (Output, error)) *Operation {
 	o.Input, o.Output = reflect.TypeFor[Input](), reflect.TypeFor[Output]()
-	required := requiredFields(o.Input)
+	required := requiredArguments(o.Input)
 	o.bind = func(arguments []json.RawMessage) (Call, error) {
 		var input Input
 		if err := decodeArguments(arguments, &input, required); err != nil {

@@ -2,12 +2,9 @@ package api
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/reweave/reweave"
 	"github.com/reweave/reweave/internal/read"
-	"github.com/reweave/reweave/page"
 )
 
 func (s *Service) pageOperations() []*Operation {
@@ -37,35 +34,6 @@ func (s *Service) pageOperations() []*Operation {
 			Example:     `{"query": "Ohio layoff notices"}`,
 		}, s.find),
 	}
-}
-
-// fetching says how to get one page.
-type fetching struct {
-	Driver         string            `json:"driver_backend,omitempty"`
-	Steps          []page.Step       `json:"nav_steps,omitempty"`
-	WaitFor        string            `json:"wait_for,omitempty"`
-	Scroll         bool              `json:"scroll,omitempty"`
-	LoadMore       string            `json:"load_more,omitempty"`
-	Body           string            `json:"body,omitempty"`
-	Headers        map[string]string `json:"headers,omitempty"`
-	TimeoutSeconds float64           `json:"timeout_seconds,omitempty"`
-}
-
-func (f fetching) sourceAt(from origin) (reweave.Source, error) {
-	source, err := from.source()
-	if err != nil {
-		return source, err
-	}
-	options := reweave.SourceOptions{
-		Driver: f.Driver, Steps: f.Steps, WaitFor: f.WaitFor, Scroll: f.Scroll, LoadMore: f.LoadMore,
-		Body: f.Body, Headers: f.Headers, TimeoutSeconds: f.TimeoutSeconds,
-	}
-	if err := options.Validate(); err != nil {
-		return source, invalid("%w", err)
-	}
-	r := options.Apply(page.Request{})
-	source.Driver, source.Render, source.Method, source.Header, source.Body, source.Timeout = r.Driver, r.Render, r.Method, r.Header, r.Body, r.Timeout
-	return source, checkSeconds(f.TimeoutSeconds)
 }
 
 type readInput struct {
@@ -98,71 +66,6 @@ func (s *Service) read(ctx context.Context, in readInput) (*reading, error) {
 	}
 	media, err := s.savePictures(ctx, got.Screenshot, got.PDF)
 	return &reading{got.Reading, got.Notes, media}, err
-}
-
-const mostProbes = 2
-
-// CheckInput names the URLs to check.
-type CheckInput struct {
-	URL    string   `json:"url,omitempty" jsonschema:"The URL to check. It wins over urls."`
-	URLs   []string `json:"urls,omitempty" jsonschema:"Up to 1000 URLs to check."`
-	Render *bool    `json:"render,omitempty" jsonschema:"Load the page in a browser, as is the default. Without that the verdict cannot be clear."`
-	Agent  string   `json:"agent,omitempty" jsonschema:"Answer by this crawler's robots.txt group."`
-}
-
-// CheckReply has a report for each URL, in order.
-type CheckReply struct {
-	Reports  []*reweave.CheckReport `json:"reports"`
-	Warnings []string               `json:"warnings,omitempty"`
-	Errors   []entryError           `json:"errors,omitempty" jsonschema:"The entries that hold no URL."`
-}
-
-// Check tells whether URLs can be scraped.
-func (s *Service) Check(ctx context.Context, in CheckInput) (*CheckReply, error) {
-	reply := &CheckReply{Reports: []*reweave.CheckReport{}}
-	options := reweave.CheckOptions{Agent: in.Agent, NoRender: in.Render != nil && !*in.Render, Untrusted: true}
-	if options.NoRender {
-		reply.Warnings = []string{"The page was not rendered, so the antibot and auth checks are partial and the verdict cannot be clear."}
-	} else {
-		if err := s.probes.Acquire(ctx, 1); err != nil {
-			return nil, err
-		}
-		defer s.probes.Release(1)
-	}
-	if in.URL != "" {
-		in.URLs = []string{in.URL}
-	}
-	switch {
-	case len(in.URLs) == 0:
-		return nil, invalid("url or urls is required")
-	case len(in.URLs) > mostURLs:
-		return nil, invalid("urls may have at most %d items; call again for the rest", mostURLs)
-	case len(in.URLs) == 1:
-		report, err := s.engine.Check(ctx, in.URLs[0], options)
-		if err != nil {
-			return nil, err
-		}
-		reply.Reports = append(reply.Reports, report)
-	default:
-		for report, err := range s.engine.CheckAll(ctx, in.URLs, options) {
-			if _, badEntry := errors.AsType[*reweave.CheckEntryError](err); badEntry {
-				reply.Errors = append(reply.Errors, entryError{err.Error()})
-			} else if err != nil {
-				return nil, err
-			} else {
-				reply.Reports = append(reply.Reports, report)
-			}
-		}
-		slices.SortFunc(reply.Reports, func(a, b *reweave.CheckReport) int { return *a.Index - *b.Index })
-	}
-	for _, report := range reply.Reports {
-		for _, warning := range report.Warnings {
-			if !slices.Contains(reply.Warnings, warning) {
-				reply.Warnings = append(reply.Warnings, warning)
-			}
-		}
-	}
-	return reply, nil
 }
 
 type captureInput struct {

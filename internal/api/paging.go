@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"encoding/base64"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -44,3 +45,32 @@ func pageOf[T any](items []T, key func(T) string, p paging) (page []T, next stri
 
 // sortableTime has a fixed width, so that keys sort by it.
 const sortableTime = "20060102150405.000"
+
+// feed is the arguments of a list whose items are numbered.
+type feed struct {
+	ID     string `json:"id"`
+	Cursor int64  `json:"cursor,omitempty"`
+	Limit  int    `json:"limit,omitempty"`
+}
+
+// pageOfFeed returns a page of what list gives, and the cursor to go on from, which is zero at the end.
+func pageOfFeed[T any](f feed, list func(after int64, limit int) iter.Seq2[T, error], cursor func(T) int64) (page []T, next int64, err error) {
+	limit, err := paging{Limit: f.Limit}.limit()
+	if err != nil {
+		return nil, 0, err
+	}
+	if f.Cursor < 0 {
+		return nil, 0, errCursor
+	}
+	page = []T{}
+	for item, err := range list(f.Cursor, limit+1) {
+		if err != nil {
+			return nil, 0, err
+		}
+		if len(page) == limit {
+			return page, cursor(page[limit-1]), nil
+		}
+		page = append(page, item)
+	}
+	return page, 0, nil
+}

@@ -108,7 +108,7 @@ type importInput struct {
 }
 
 func (s *Service) importRecipe(ctx context.Context, in importInput) (ref record.RecipeRef, err error) {
-	r, err := recipe.Parse(document(in.Recipe.RawMessage))
+	r, err := recipe.Parse(fileText(in.Recipe.RawMessage))
 	if err != nil {
 		return ref, invalid("recipe: %w", err)
 	}

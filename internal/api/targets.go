@@ -81,7 +81,7 @@ type targetInput struct {
 }
 
 func (s *Service) saveTarget(ctx context.Context, in targetInput) (*targetReply, error) {
-	target, err := reweave.ParseUntrustedTarget(in.ID, document(in.Target.RawMessage))
+	target, err := reweave.ParseUntrustedTarget(in.ID, fileText(in.Target.RawMessage))
 	if err != nil {
 		return nil, err
 	}
@@ -108,35 +108,6 @@ func (s *Service) runTarget(ctx context.Context, in byID) (*runReply, error) {
 		return nil, err
 	}
 	return &runReply{*run}, nil
-}
-
-// feed is the arguments of a list whose items are numbered.
-type feed struct {
-	ID     string `json:"id"`
-	Cursor int64  `json:"cursor,omitempty"`
-	Limit  int    `json:"limit,omitempty"`
-}
-
-// pageOfFeed returns a page of what list gives, and the cursor to go on from, which is zero at the end.
-func pageOfFeed[T any](f feed, list func(after int64, limit int) iter.Seq2[T, error], cursor func(T) int64) (page []T, next int64, err error) {
-	limit, err := paging{Limit: f.Limit}.limit()
-	if err != nil {
-		return nil, 0, err
-	}
-	if f.Cursor < 0 {
-		return nil, 0, errCursor
-	}
-	page = []T{}
-	for item, err := range list(f.Cursor, limit+1) {
-		if err != nil {
-			return nil, 0, err
-		}
-		if len(page) == limit {
-			return page, cursor(page[limit-1]), nil
-		}
-		page = append(page, item)
-	}
-	return page, 0, nil
 }
 
 type runsReply struct {

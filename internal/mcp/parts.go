@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/reweave/reweave/internal/api"
 )
 
 // A long reply is split into parts that all have its shape. Its short members are in each of them, and its long
@@ -91,7 +93,7 @@ func split(reply []byte, budget int, cursor func(part int) string) [][]byte {
 	return texts
 }
 
-// members yields the values in an array, or the names and values in an object by turns.
+// members returns the values in an array, or the names and values in an object by turns.
 func members(value []byte) (all []jsontext.Value) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true))
 	_, _ = decoder.ReadToken()
@@ -209,17 +211,6 @@ func (s *splitter) render(p *part) []byte {
 		from = stream.at
 	}
 	text.Write(s.frame[from:])
-	if p.partKeys == (partKeys{}) {
-		return text.Bytes()
-	}
-	text.Truncate(text.Len() - 1)
-	opening := text.Len()
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(p.partKeys) // strings and numbers
-	if opening == 1 {
-		return bytes.TrimSpace(text.Bytes()[1:])
-	}
-	text.Bytes()[opening] = ','
-	return bytes.TrimSpace(text.Bytes())
+	whole, _ := api.Join(json.RawMessage(text.Bytes()), p.partKeys) // strings and numbers
+	return whole
 }

@@ -1,11 +1,12 @@
 package rest
 
 import (
-	"encoding/json"
 	"math"
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/reweave/reweave/internal/api"
 )
 
 // failure is the body of every reply that is no success.
@@ -17,9 +18,8 @@ type failure struct {
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(body) // the client has gone
+	text, _ := api.Marshal(body)       // the server's own types
+	_, _ = w.Write(append(text, '\n')) // the client has gone
 }
 
 func refuse(w http.ResponseWriter, status int, why string) {
