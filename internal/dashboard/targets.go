@@ -114,7 +114,7 @@ func (d *dashboard) listTargets(w http.ResponseWriter, r *http.Request) error {
 	var shown []*target
 	for _, status := range statuses {
 		t := &target{status, polls[status.Target]}
-		o.Attention, o.Changed, o.Records = o.Attention+one(t.needsAttention()), o.Changed+one(t.changedToday()), o.Records+t.Records
+		o.Attention, o.Changed, o.Records = o.Attention+oneIf(t.needsAttention()), o.Changed+oneIf(t.changedToday()), o.Records+t.Records
 		o.Refresh = min(o.Refresh, t.Refresh())
 		if o.Filter == "attention" && !t.needsAttention() || o.Filter == "changed" && !t.changedToday() {
 			continue
@@ -124,13 +124,13 @@ func (d *dashboard) listTargets(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	slices.SortStableFunc(shown, func(a, b *target) int {
-		return cmp.Or(one(b.needsAttention())-one(a.needsAttention()), b.LastChange.Compare(a.LastChange))
+		return cmp.Or(oneIf(b.needsAttention())-oneIf(a.needsAttention()), b.LastChange.Compare(a.LastChange))
 	})
 	o.Targets, o.Pager = pageOf(r, shown)
 	return d.show(w, r, view{Template: "targets.html", Section: "targets", Title: "Targets", Content: o})
 }
 
-func one(is bool) int {
+func oneIf(is bool) int {
 	if is {
 		return 1
 	}

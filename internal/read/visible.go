@@ -12,9 +12,6 @@ import (
 	"github.com/reweave/reweave/internal/tree"
 )
 
-// nodeSet is a set of a page's nodes.
-type nodeSet map[*html.Node]bool
-
 // visibleCopy returns a body element with a copy of what the nodes show, but for those left out. In the copy links
 // are absolute, lazy images have their src, and no script, handler or style is left. Later passes may change it.
 func visibleCopy(doc *tree.Doc, nodes []*html.Node, leftOut nodeSet) *html.Node {
@@ -184,45 +181,4 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
-}
-
-func element(tag atom.Atom, children ...*html.Node) *html.Node {
-	n := &html.Node{Type: html.ElementNode, DataAtom: tag, Data: tag.String()}
-	for _, child := range children {
-		n.AppendChild(child)
-	}
-	return n
-}
-
-func textNode(text string) *html.Node { return &html.Node{Type: html.TextNode, Data: text} }
-
-func linkNode(address, label string) *html.Node {
-	link := element(atom.A, textNode(label))
-	link.Attr = []html.Attribute{{Key: "href", Val: address}}
-	return link
-}
-
-func rename(n *html.Node, tag atom.Atom) { n.DataAtom, n.Data = tag, tag.String() }
-
-// remove takes out each element below root that unwanted picks, and does not look inside those.
-func remove(root *html.Node, unwanted func(*html.Node) bool) {
-	for n := root.FirstChild; n != nil; {
-		next := n.NextSibling
-		if n.Type == html.ElementNode {
-			if unwanted(n) {
-				root.RemoveChild(n)
-			} else {
-				remove(n, unwanted)
-			}
-		}
-		n = next
-	}
-}
-
-func clone(n *html.Node) *html.Node {
-	twin := &html.Node{Type: n.Type, DataAtom: n.DataAtom, Data: n.Data, Namespace: n.Namespace, Attr: slices.Clone(n.Attr)}
-	for child := range n.ChildNodes() {
-		twin.AppendChild(clone(child))
-	}
-	return twin
 }
