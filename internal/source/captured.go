@@ -29,7 +29,7 @@ func (t *trip) readRendered(ctx context.Context, shown *visit) (*visit, error) {
 	}
 	var best *visit
 	for _, read := range []func() (*visit, error){
-		func() (*visit, error) { return t.readData(ctx, shown, propose(shown.page, asked, t.Schema)) },
+		func() (*visit, error) { return t.readPayload(ctx, shown, propose(shown.page, asked, t.Schema)) },
 		func() (*visit, error) { return shown, t.use(shown) },
 		func() (*visit, error) {
 			// What a page shows counts, even where that is nothing: its calls may hold rows that it has filtered out.
@@ -37,7 +37,7 @@ func (t *trip) readRendered(ctx context.Context, shown *visit) (*visit, error) {
 				return nil, nil
 			}
 			// Any page makes calls for its menus and settings, in which the learner can always make a poor guess.
-			return t.readData(ctx, shown, slices.DeleteFunc(propose(shown.page, calls, t.Schema), func(d data) bool {
+			return t.readPayload(ctx, shown, slices.DeleteFunc(propose(shown.page, calls, t.Schema), func(d payload) bool {
 				return len(d.proposal.Doubts) > 0 && (len(d.records) < 2 || filledFields(&record.Result{Fields: t.Schema.Fields, Records: d.records}) < len(t.Schema.Fields))
 			}))
 		},
@@ -60,8 +60,8 @@ func (t *trip) readRendered(ctx context.Context, shown *visit) (*visit, error) {
 	return best, nil
 }
 
-// data is JSON that a page gave beside its HTML.
-type data struct {
+// payload is JSON that a page gave beside its HTML.
+type payload struct {
 	// name is equal for the calls to one endpoint.
 	name string
 	body []byte
@@ -71,21 +71,21 @@ type data struct {
 	records  []record.Record
 }
 
-func evaluated(p *page.Page) (found []data) {
+func evaluated(p *page.Page) (found []payload) {
 	for i, result := range p.EvalResults {
 		if len(result) > len("[]") && (result[0] == '{' || result[0] == '[') {
-			found = append(found, data{name: fmt.Sprint("evaluate ", i+1), body: result})
+			found = append(found, payload{name: fmt.Sprint("evaluate ", i+1), body: result})
 		}
 	}
 	return found
 }
 
-func replies(p *page.Page) (found []data) {
+func replies(p *page.Page) (found []payload) {
 	for i, call := range p.Calls {
 		start := bytes.IndexAny(call.Body[:min(len(call.Body), 100)], "{[<")
 		if call.Status/100 == 2 && start >= 0 && call.Body[start] != '<' {
 			name, _, _ := strings.Cut(call.URL, "?")
-			found = append(found, data{name: name, body: call.Body, call: &p.Calls[i]})
+			found = append(found, payload{name: name, body: call.Body, call: &p.Calls[i]})
 		}
 	}
 	return found
@@ -98,8 +98,8 @@ func asPage(shown *page.Page, body []byte) *page.Page {
 	return &p
 }
 
-// propose returns the data in which the learner finds the fields, with what it makes of each. It stores nothing.
-func propose(shown *page.Page, all []data, wanted schema.Schema) (found []data) {
+// propose returns the payloads in which the learner finds the fields, with what it makes of each. It stores nothing.
+func propose(shown *page.Page, all []payload, wanted schema.Schema) (found []payload) {
 	for _, d := range all {
 		doc, err := tree.Parse(asPage(shown, d.body))
 		if err != nil || doc.Kind != tree.JSON {
@@ -119,14 +119,14 @@ func propose(shown *page.Page, all []data, wanted schema.Schema) (found []data) 
 	return found
 }
 
-// readData reads the data that fits the fields best, and returns nil where none does. The largest is no better for
+// readPayload reads the payload that fits the fields best, and returns nil where none does. The largest is no better for
 // being so, unless there are no fields to go by.
-func (t *trip) readData(ctx context.Context, shown *visit, found []data) (*visit, error) {
+func (t *trip) readPayload(ctx context.Context, shown *visit, found []payload) (*visit, error) {
 	if len(found) == 0 {
 		return nil, nil
 	}
-	doubts := func(d data) int { return len(d.proposal.Doubts) }
-	best := slices.MinFunc(found, func(a, b data) int {
+	doubts := func(d payload) int { return len(d.proposal.Doubts) }
+	best := slices.MinFunc(found, func(a, b payload) int {
 		return cmp.Or(cmp.Compare(doubts(a), doubts(b)), cmp.Compare(len(b.records), len(a.records)))
 	})
 	var parts [][]byte
@@ -165,7 +165,7 @@ func (t *trip) readData(ctx context.Context, shown *visit, found []data) (*visit
 	return v, nil
 }
 
-func sameRows(a, b data) bool {
+func sameRows(a, b payload) bool {
 	rowsA, rowsB := a.proposal.Recipe.Rows, b.proposal.Recipe.Rows
 	return rowsA == rowsB || rowsA != nil && rowsB != nil && rowsA.Data == rowsB.Data
 }
