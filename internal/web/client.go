@@ -75,7 +75,8 @@ type Client struct {
 
 // New checks the options and reads the files that they name. It opens no connection.
 func New(opts Options) (*Client, error) {
-	if opts.Delay < 0 || opts.PerHost < 0 || opts.Timeout < 0 || opts.MaxBody < 0 || opts.MaxRedirects < 0 {
+	if opts.Delay < 0 || opts.PerHost < 0 || opts.Timeout < 0 || opts.MaxBody < 0 || opts.MaxRedirects < 0 ||
+		opts.Retries != nil && *opts.Retries < 0 {
 		return nil, errors.New("a delay, a timeout or a limit cannot be negative")
 	}
 	opts.UserAgent = cmp.Or(opts.UserAgent, Agent+"/"+cmp.Or(opts.Version, "dev")+" (+https://github.com/reweave/reweave)")
