@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 )
@@ -74,7 +75,8 @@ type Client struct {
 
 // New checks the options and reads the files that they name. It opens no connection.
 func New(opts Options) (*Client, error) {
-	if opts.Delay < 0 || opts.PerHost < 0 || opts.Timeout < 0 || opts.MaxBody < 0 || opts.MaxRedirects < 0 {
+	if opts.Delay < 0 || opts.PerHost < 0 || opts.Timeout < 0 || opts.MaxBody < 0 || opts.MaxRedirects < 0 ||
+		opts.Retries != nil && *opts.Retries < 0 {
 		return nil, errors.New("a delay, a timeout or a limit cannot be negative")
 	}
 	opts.UserAgent = cmp.Or(opts.UserAgent, Agent+"/"+cmp.Or(opts.Version, "dev")+" (+https://github.com/reweave/reweave)")
@@ -110,3 +112,14 @@ func (c *Client) Sibling(opts Options) (*Client, error) {
 
 // Close drops the connections that are kept for reuse.
 func (c *Client) Close() { c.network.closeIdle() }
+
+// Options returns the client's settings, with the defaults filled in.
+func (c *Client) Options() Options { return c.opts }
+
+// UserAgent returns the User-Agent that the user chose, if any.
+func (c *Client) UserAgent() string {
+	if strings.HasPrefix(c.opts.UserAgent, Agent+"/") {
+		return ""
+	}
+	return c.opts.UserAgent
+}
