@@ -12,9 +12,7 @@ import (
 // code such as A-12 may not. mark settles only what the text leaves open: without it "1,234" is 1234 and "1.234"
 // is 1.234.
 func ParseFloat(text string, mark Decimal) (float64, bool) {
-	if len(text) < 40 && strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
-		text = withCents(text)
-	}
+	text = withCents(text)
 	n, ok := onlyNumber(text)
 	if !ok {
 		return 0, false
@@ -38,6 +36,7 @@ func ParseFloat(text string, mark Decimal) (float64, bool) {
 // ParseInt is ParseFloat for whole numbers, and exact: 12.0 and 1.2K are whole, 12.5 is not. Without a mark both
 // "1,234" and "1.234" are 1234.
 func ParseInt(text string, mark Decimal) (int64, bool) {
+	text = withCents(text)
 	n, ok := onlyNumber(text)
 	if !ok {
 		return 0, false

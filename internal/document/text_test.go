@@ -29,6 +29,8 @@ var textTests = []struct{ name, file, body, want string }{
 	{"stacked header", "a.csv", ",Men,,Women,\nLand,N,Share,N,Share\nChad,1,2,3,4\nMali,5,6,7,8\n", "[Land|Men N|Men Share|Women N|Women Share]\nChad|1|2|3|4\nMali|5|6|7|8"},
 	{"sections and subtotals", "a.csv", "Name,City,N\nNorth,,\nBolt,Erie,1\nNut,Reno,2\nSubtotal,,3\nSouth,,\nPin,Ames,4\nSubtotal,,4\nGrand total,,7\n",
 		"[Name|City|N]\n§ North\nBolt|Erie|1\nNut|Reno|2\n§ South\nPin|Ames|4\n= Subtotal||3\n= Subtotal||4\n= Grand total||7"},
+	{"records with only a first cell", "a.csv", "Name,City,N\nBolt,Erie,1\nNut,,\nPin,Ames,4\n", "[Name|City|N]\nBolt|Erie|1\nNut||\nPin|Ames|4"},
+	{"losses in brackets", "a.csv", "Name,N\nBolt,90\nNut,(20)\nPin,5\nTotal,75\n", "[Name|N]\nBolt|90\nNut|(20)\nPin|5\n= Total|75"},
 	{"total that disagrees", "a.csv", "Name,N\nBolt,1\nNut,2\nTotal,9\n", "[Name|N]\nBolt|1\nNut|2\n= Total|9\n? a total of 9 disagrees with its rows, which add up to 3 (row 4)"},
 	{"total without a label, and an average", "a.csv", "Name,N,Rate\nBolt,1,2.5\nNut,2,3.5\n,3,3.1\n", "[Name|N|Rate]\nBolt|1|2.5\nNut|2|3.5\n= |3|3.1"},
 	{"total first", "a.csv", "Land,N\nTotal,3\nChad,1\nMali,2\n", "[Land|N]\nChad|1\nMali|2\n= Total|3"},

@@ -14,6 +14,7 @@ import (
 func mainContent(doc *tree.Doc, title string, repeated *Boilerplate) *html.Node {
 	body := visibleCopy(doc, []*html.Node{doc.Root}, nil)
 	repeated.strip(body)
+	protectOwnParts(body)
 	chrome := chromeOf(body)
 	remove(body, func(n *html.Node) bool { return chrome[n] })
 	article := articleIn(clone(body), title)

@@ -101,7 +101,7 @@ func (c *clues) note(n *html.Node) bool {
 		c.times = append(c.times, n)
 	case c.byline == "" && (itemprop == "author" || tree.Attr(n, "rel") == "author" || tree.Attr(n, "class") == "byline"):
 		if text := tree.Text(n); len(text) < 80 {
-			c.byline = text
+			c.byline, _, _ = strings.Cut(strings.NewReplacer(" | ", " · ", " • ", " · ").Replace(text), " · ") // the date follows
 		}
 	}
 	return n.DataAtom != atom.Aside && !tree.IsCode(n)

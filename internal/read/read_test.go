@@ -209,6 +209,14 @@ func TestMainKeepsTheArticle(t *testing.T) {
 		[]string{"# The dam\n", `![](https://example.org/news/d.jpg "Seen from above")`, "```sh\n  date  +%F\n```", "| Tons 2024 |"}, nil)
 }
 
+func TestMainKeepsAManualsOwnParts(t *testing.T) {
+	page := `<main><article><h1>Guide</h1>` + story("pumps") + `<aside class=note>Needs version 2.1 or later.</aside>` +
+		`<section id=related-work><h2>Related work</h2>` + story("valves") + `</section>` +
+		`<section id=comments><h2>Comments</h2>` + story("hash signs") + `</section>` +
+		`<div hidden=until-found><p>Write within thirty days, if half is <math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>.</p></div></article></main>`
+	wantText(t, mustRead(t, page, Options{Main: true}).Text, []string{"Needs version", "valves", "hash signs", "thirty days", "1/2"}, nil)
+}
+
 func TestMainKeepsAListing(t *testing.T) {
 	listing := `<nav><a href=/>Home</a></nav><div class=sidebar>Weather</div><div>` + story("the register") + `</div><ul>` +
 		repeat(60, `<li><a href="/n">Notice number %d, of many</a>`) + `</ul>`

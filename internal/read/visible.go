@@ -37,6 +37,8 @@ func (c *copier) copy(into, n *html.Node) {
 		c.copyChildren(into, n)
 	case n.Type != html.ElementNode || c.leftOut[n] || !shows(n):
 	case n.DataAtom == atom.Wbr:
+	case n.Namespace == "math" && mathSign(n.Data) != "":
+		c.copyOperands(into, n)
 	case n.DataAtom == atom.Picture:
 		if image := tree.Find(n, atom.Img); image != nil {
 			c.copy(into, image)
@@ -63,6 +65,28 @@ func (c *copier) copy(into, n *html.Node) {
 	}
 }
 
+// mathSign returns what stands between the parts of a formula that its layout alone sets apart.
+func mathSign(tag string) string {
+	return map[string]string{"mfrac": "/", "msup": "^", "msub": "_"}[tag]
+}
+
+func (c *copier) copyOperands(into, formula *html.Node) {
+	sign := ""
+	for operand := range formula.ChildNodes() {
+		if operand.Type != html.ElementNode {
+			continue
+		}
+		before, after := sign, ""
+		if operand.FirstChild != operand.LastChild {
+			before, after = sign+"(", ")"
+		}
+		into.AppendChild(textNode(before))
+		c.copy(into, operand)
+		into.AppendChild(textNode(after))
+		sign = mathSign(formula.Data)
+	}
+}
+
 func (c *copier) copyChildren(into, n *html.Node) {
 	for child := n.FirstChild; child != nil; child = child.NextSibling {
 		c.copy(into, child)
@@ -82,7 +106,7 @@ func shows(n *html.Node) bool {
 	case atom.Img, atom.Iframe:
 		return !tree.Hidden(n) && !isSpeck(tree.Attr(n, "width")) && !isSpeck(tree.Attr(n, "height"))
 	}
-	return !tree.Unseen(n)
+	return !tree.Unseen(n) || !tree.IsCode(n) && tree.Attr(n, "hidden") == "until-found" // a closed part of an accordion
 }
 
 // isSpeck tells the size of a spacer or a tracking pixel.

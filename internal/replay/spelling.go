@@ -36,6 +36,9 @@ func (c *Column) parse(doc *tree.Doc) {
 	for i := range c.Cells {
 		c.Cells[i].Value = c.Parse(doc, c.Field.Type, c.Cells[i].Found)
 	}
+	if t := c.Field.Type; t == schema.Int || t == schema.Float {
+		c.settleBrackets()
+	}
 }
 
 // Settle works out a column's spelling: from its own values, else from what s holds, else from the page.

@@ -119,8 +119,8 @@ func (w *textWriter) node(n *html.Node, keepLines bool) {
 		w.write(n.Data, keepLines)
 	case n.Type != html.ElementNode || Unseen(n):
 	case n.DataAtom == atom.Sup && isFigure(Text(n)):
-		// Raised, a footnote's number or a price's cents cannot run into the number before.
-		w.write(raise.Replace(Text(n)), false)
+
+		w.write(Raised(Text(n)), false)
 	default:
 		block := IsBlock(n)
 		if block {
@@ -134,6 +134,9 @@ func (w *textWriter) node(n *html.Node, keepLines bool) {
 		}
 	}
 }
+
+// Raised writes digits as superscripts, which keeps a footnote's number from becoming one more digit of the figure before it.
+func Raised(text string) string { return raise.Replace(text) }
 
 var raise = strings.NewReplacer("0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹")
 

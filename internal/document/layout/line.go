@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/reweave/reweave/internal/document/outline"
+	"github.com/reweave/reweave/internal/tree"
 )
 
 // phrase is words on one line with no more than a space between them.
@@ -107,9 +107,9 @@ func lowerMarks(lines []line) []line {
 			p := &l.phrases[max(0, count(l.phrases, func(p phrase) bool { return p.left < mark.left })-1)]
 			p.words = slices.Clone(p.words)
 			if w := count(p.words, func(w word) bool { return w.Left < mark.left }) - 1; w >= 0 {
-				p.words[w].Text += outline.Raised(mark.text())
+				p.words[w].Text += tree.Raised(mark.text())
 			} else {
-				p.words[0].Text = outline.Raised(mark.text()) + p.words[0].Text
+				p.words[0].Text = tree.Raised(mark.text()) + p.words[0].Text
 			}
 		}
 		lines = slices.Delete(lines, i, i+1)

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/reweave/reweave/internal/document/outline"
+	"github.com/reweave/reweave/internal/tree"
 )
 
 // word is glyphs with no gap between them.
@@ -43,7 +44,7 @@ func wordsOf(glyphs []Glyph, down []rule) []word {
 				text, w.Base = append(text, g.Text...), w.Base+(g.Base-glyphs[i-1].Base)/2
 				continue
 			case raised && !ruled:
-				text, w.Right = append(text, outline.Raised(g.Text)...), max(w.Right, g.Right)
+				text, w.Right = append(text, tree.Raised(g.Text)...), max(w.Right, g.Right)
 				continue
 			case level && !ruled && (g.After == NoGap && gap < 0.35*w.Size || g.After == Skipped && -0.08*w.Size < gap && gap < 0.14*w.Size) && math.Abs(rise) < 0.35*w.Size && !isLeader(glyphs, i):
 				text, w.Right, w.Unsure = append(text, g.Text...), max(w.Right, g.Right), w.Unsure || g.Unsure

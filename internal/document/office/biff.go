@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/reweave/reweave/internal/document/outline"
+	"github.com/reweave/reweave/internal/tree"
 )
 
 // record is one record of an XLS stream, with the CONTINUE records after it. Reading past its end gives zeros and sets short.
@@ -113,7 +113,7 @@ func (r *record) textIn(fonts []font, lengthSize int) string {
 	writeUpTo := func(end int) {
 		run := string(utf16.Decode(units[start:end]))
 		if start = end; raised {
-			run = outline.Raised(run)
+			run = tree.Raised(run)
 		}
 		text.WriteString(run)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/reweave/reweave/internal/document/outline"
+	"github.com/reweave/reweave/internal/tree"
 )
 
 // scanner walks the tags of a large XML part. It rests on the HTML tokenizer, which allocates nothing and is several
@@ -89,7 +89,7 @@ func (s *scanner) appendText(text []byte) []byte {
 // appendRun is appendText for a run of text, which may be set as a superscript.
 func (s *scanner) appendRun(text []byte, raised bool) []byte {
 	if raised {
-		return append(text, outline.Raised(string(s.appendText(nil)))...)
+		return append(text, tree.Raised(string(s.appendText(nil)))...)
 	}
 	return s.appendText(text)
 }

@@ -124,13 +124,3 @@ func inYearRun(row *Row, column int) bool {
 	near := func(other int) bool { return other != 0 && max(own-other, other-own) <= 10 }
 	return own != 0 && (near(year(column-step)) || near(year(column+step)))
 }
-
-// Raised writes digits as superscripts, which keeps a footnote's number from becoming one more digit of the figure before it.
-func Raised(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= '0' && r <= '9' {
-			return []rune("⁰¹²³⁴⁵⁶⁷⁸⁹")[r-'0']
-		}
-		return r
-	}, text)
-}

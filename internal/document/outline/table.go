@@ -90,7 +90,7 @@ func (t *table) classify() (notes []Row) {
 	end := t.notesStart(body, columns)
 	notes = slices.Clone(t.rows[end:])
 	stub := slices.IndexFunc(body, func(s Shape) bool { return s != Blank })
-	kept := t.rows[:0]
+	kept, sectioned := t.rows[:0], false
 	for i := range end {
 		row := t.rows[i]
 		filled := row.Filled()
@@ -102,8 +102,10 @@ func (t *table) classify() (notes []Row) {
 			if cell.Hanging {
 				continue
 			}
-			if cell.Across > 0 || first <= stub && (cell.Bold || ShapeOf(cell.Text) == Words && (columns > 2 || body.At(first).IsValue())) {
-				row.kind = sectionRow
+			// In a sheet, plain words alone are as likely a record with gaps, unless the table opens with such a row.
+			mayHead := row.Page > 0 || sectioned || len(kept) == 0 || t.rows[i-1].Filled() == 0 || MentionsTotal(kept[len(kept)-1].Text()) || strings.HasSuffix(cell.Text, ":")
+			if cell.Across > 0 || first <= stub && (cell.Bold || mayHead && ShapeOf(cell.Text) == Words && (columns > 2 || body.At(first).IsValue())) {
+				row.kind, sectioned = sectionRow, true
 			}
 		}
 		if !onlyHanging(&row) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/schema"
 )
 
@@ -262,7 +263,11 @@ func (c Cell) amount(decimal schema.Decimal) (float64, bool) {
 	if c.Number {
 		decimal = schema.Point
 	}
-	return schema.ParseFloat(c.Text, decimal)
+	amount, ok := schema.ParseFloat(c.Text, decimal)
+	if replay.IsBracketed(c.Text) && !strings.Contains(c.Text, "%") { // under a total, a loss
+		amount = -math.Abs(amount)
+	}
+	return amount, ok
 }
 
 // lastPlace returns the worth of a number's last decimal place, and 0 for a whole number.
