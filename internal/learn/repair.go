@@ -47,7 +47,8 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 		}
 		switch {
 		case !sameMarkup:
-			if c != nil && !c.isVouchedFor() && c.score() < leastScore+1 && c.form < 1.5 {
+			// Numbers of one size look alike, so under another name they are likely another thing.
+			if c != nil && !c.isVouchedFor() && (c.score() < leastScore+1 && c.form < 1.5 || rowsAreGone && w.isNumber() && t.isNamedOtherwise(c)) {
 				t.chosen[f] = nil
 			}
 		case t.region.single && at < 0 && !blank:
