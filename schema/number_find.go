@@ -161,12 +161,12 @@ func (n *number) readSign(text string, floor int) {
 	at := n.Start
 	if start, ok := currencyBefore(text, at); ok {
 		at = start
-	} else if spaced := skipSpaceBack(text, at); strings.HasSuffix(text[:spaced], "−") {
+	} else if spaced := skipSpaceBack(text, at); strings.HasSuffix(text[:spaced], "−") || strings.HasSuffix(text[:spaced], "▼") {
 		at = spaced
 	}
 	sign, width := runeBefore(text, at)
 	start := at - width
-	if width == 0 || start < floor || !strings.ContainsRune("-−–‑－+", sign) {
+	if width == 0 || start < floor || !strings.ContainsRune("-−–‑－▼+", sign) {
 		return
 	}
 	before, _ := runeBefore(text, start)
@@ -248,6 +248,10 @@ func (n *number) readMultiplier(text string) {
 		}
 		// 1.2B and 7B are amounts, but suite 1300B is none.
 		compact := start == n.End && digitsAt(text, n.body.Start).count <= 3
+		if word == "L" && strings.Contains(text[:n.body.Start], "₹") { // a lakh, and elsewhere a litre
+			n.power, n.End = 5, end
+			return
+		}
 		power = letterPower(word, compact, money || unicode.Is(unicode.Sc, after))
 	}
 	if power > 0 {
@@ -276,6 +280,12 @@ func letterPower(word string, compact, money bool) int {
 		return 6
 	case word == "B" && compact, money && (word == "B" || word == "b"):
 		return 9
+	case money && word == "Md":
+		return 9
+	case money && word == "jt":
+		return 6
+	case money && (word == "Cr" || word == "cr"):
+		return 7
 	case money && (word == "T" || word == "tn"):
 		return 12
 	}
@@ -290,12 +300,12 @@ func wordPower(word string) int {
 	case "lakh", "lakhs":
 		return 5
 	case "million", "millions", "millionen", "millón", "millones", "milhão", "milhões", "milione", "milioni",
-		"miljoen", "mio", "mln", "млн":
+		"miljoen", "juta", "mio", "mln", "млн":
 		return 6
 	case "crore", "crores":
 		return 7
 	case "billion", "billions", "bn", "milliard", "milliards", "milliarde", "milliarden", "miliardi", "miljard",
-		"bilhão", "bilhões", "mrd", "mld", "млрд":
+		"bilhão", "bilhões", "mrd", "mld", "mds", "млрд":
 		return 9
 	case "trillion":
 		return 12

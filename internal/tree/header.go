@@ -31,7 +31,7 @@ func (g *Grid) classify() {
 		case row.Kind != BodyRow:
 		case header != nil && sameTexts(row, header):
 			row.Kind = HeaderRow
-		case i >= len(g.Rows)-3 && i > 2 && totalLabel.MatchString(firstText(row)), i > 1 && isSubtotal(firstText(row)):
+		case i >= len(g.Rows)-3 && i > 2 && totalLabel.MatchString(firstText(row)) && !g.isAmongRecords(i), i > 1 && isSubtotal(firstText(row)):
 			row.Kind = FooterRow
 		}
 		row.Section = section
@@ -222,6 +222,20 @@ func sameTexts(a, b *Row) bool {
 var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|insgesamt|suma|razem|итого|всего|合计|合計)\s*:?$`)
 
 var subtotalLabel = regexp.MustCompile(`(?i)^(?:sub-? ?tota+le?s?|sous-total|zwischensumme)\b`)
+
+// isAmongRecords reports a row that has words in several cells, as the record after it has: a firm called Total.
+func (g *Grid) isAmongRecords(i int) bool {
+	isWordy := func(row *Row) bool {
+		words := 0
+		for _, cell := range row.Cells {
+			if hasText(cell) && !lookOf(cell).numeric {
+				words++
+			}
+		}
+		return row.Kind == BodyRow && words > 1
+	}
+	return i+1 < len(g.Rows) && isWordy(&g.Rows[i]) && isWordy(&g.Rows[i+1])
+}
 
 func isSubtotal(text string) bool {
 	return len(text) >= len("subtotal") && strings.Contains("sSzZ", text[:1]) && subtotalLabel.MatchString(text) // it is asked of every row

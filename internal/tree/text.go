@@ -118,6 +118,7 @@ func (w *textWriter) node(n *html.Node, keepLines bool) {
 	case n.Type == html.TextNode:
 		w.write(n.Data, keepLines)
 	case n.Type != html.ElementNode || Unseen(n):
+	case n.DataAtom == atom.Sup && isFootnoteMark(Text(n)):
 	case n.DataAtom == atom.Sup && isFigure(Text(n)):
 
 		w.write(Raised(Text(n)), false)
@@ -139,6 +140,11 @@ func (w *textWriter) node(n *html.Node, keepLines bool) {
 func Raised(text string) string { return raise.Replace(text) }
 
 var raise = strings.NewReplacer("0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹")
+
+// isFootnoteMark reports a raised text such as "[4]" or "[citation needed]".
+func isFootnoteMark(text string) bool {
+	return strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]")
+}
 
 func isFigure(text string) bool {
 	return text != "" && len(text) <= 2 && strings.Trim(text, "0123456789") == ""
