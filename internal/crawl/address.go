@@ -87,6 +87,12 @@ func nameOf(parameter string) string {
 	return name
 }
 
+// IsTracked reports a link that carries a session or a campaign.
+func IsTracked(link string) bool {
+	parts := strings.FieldsFunc(link, func(r rune) bool { return r == '?' || r == '&' || r == ';' })
+	return len(parts) > 1 && slices.ContainsFunc(parts[1:], isTracking)
+}
+
 func isTracking(parameter string) bool {
 	switch name := strings.ToLower(nameOf(parameter)); name {
 	case "gclid", "gbraid", "wbraid", "dclid", "fbclid", "msclkid", "yclid", "srsltid", "igshid", "mc_cid", "mc_eid", "_ga", "_gl",

@@ -135,3 +135,15 @@ func (s *suspect) wallInMain() *page.Blocked {
 func (s *suspect) isTopic() bool {
 	return s.entity && s.prose > aNotice/4 || s.code >= 2 && s.prose > aNotice && s.links >= fewLinks && len(s.headings(3, 3)) == 3
 }
+
+// Trouble returns a short line of a page that tells of an error or of maintenance, or "".
+func Trouble(doc *tree.Doc) string {
+	const longest = 200
+	doc.Unfold()
+	for _, l := range outlineOf(doc).lines {
+		if len(l.text) < longest && !l.linked && slices.ContainsFunc(read(l.text).said, func(cause page.Cause) bool { return cause == page.ErrorPage || cause == page.RateLimit }) {
+			return l.text
+		}
+	}
+	return ""
+}

@@ -61,6 +61,9 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	} else if zone&inHidden != 0 && t.of(t.region.sample[0].First).zone&inHidden == 0 {
 		points += 0.5
 	}
+	if !t.region.single && !c.list && verify.GoesByPosition(c.ways[0].locator(nil)) && hasSlipped(w, c) {
+		points += 2
+	}
 	if t.region.single {
 		return points + foreignData(c.column) + 2*is(c.example == 0 && t.isCaption(w, c.column))
 	}
@@ -71,29 +74,20 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	return points
 }
 
+func hasSlipped(w *want, c *candidate) bool {
+	elements := make([]*html.Node, len(c.matches))
+	for row, match := range c.matches {
+		if c.keys[row] != "" {
+			elements[row] = match.First
+		}
+	}
+	return verify.Slipped(w.Type, elements, c.values) >= 0
+}
+
 // isUnderTeaserHeading reports a value under a heading such as "Related" or "You may also like".
 func (t *trial) isUnderTeaserHeading(c *column) bool {
 	pair := t.pairs[c.node]
 	return pair.Marked && !pair.Firm && slices.ContainsFunc(t.tokenize(pair.Label), func(word token) bool { return word.stem == "also" || zoneOfWord(word.stem) == inAside })
-}
-
-// isAmongTeasers reports a node in a box, apart from the headline, whose markup says that it offers other things.
-func (s *survey) isAmongTeasers(n *html.Node) bool {
-	if s.headline == nil {
-		return false
-	}
-	for ; n != nil && !tree.Contains(n, s.headline); n = n.Parent {
-		if s.of(n).size > 3 && namesTeasers(tree.Attr(n, "class")+" "+tree.Attr(n, "id")) {
-			return true
-		}
-	}
-	return false
-}
-
-func namesTeasers(text string) bool {
-	return slices.ContainsFunc(splitWords(text), func(word string) bool {
-		return slices.Contains([]string{"also", "related", "recommended", "recommendations", "similar", "upsell", "upsells", "crosssell"}, word)
-	})
 }
 
 // shareOf is the share of the matches whose element passes the test.

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
 )
 
 // hasSubstance reports whether a trial found anything worth showing, rather than a few columns that merely parse.
@@ -58,8 +59,7 @@ func (t *trial) isOfTeasers() bool {
 	if tree.IsData(first) || slices.ContainsFunc(t.chosen, func(c *candidate) bool { return c != nil && c.example > 0 }) {
 		return false
 	}
-	heading := t.headingOver(first)
-	return t.isAmongTeasers(first) || heading != t.text(t.headline) && namesTeasers(heading)
+	return verify.IsAmongOthers(first)
 }
 
 // outweighs decides between the page as one record and its best listing, for a caller who did not say.
@@ -70,6 +70,7 @@ func (t *trial) outweighs(listing *trial) bool {
 	for f, c := range t.chosen {
 		theirs := listing.chosen[f]
 		lead += scoreOf(c) - scoreOf(theirs)
+
 		if c != nil {
 			found++
 			inRows += int(is(theirs != nil && slices.Contains(theirs.keys, c.keys[0])))
@@ -77,6 +78,9 @@ func (t *trial) outweighs(listing *trial) bool {
 	}
 	if r := listing.region; len(r.locator.Headers) > 1 && len(r.rows) > 2 && 2*t.of(r.grids[0].Table).text > t.of(t.doc.Root).text {
 		return false // the page is little but this table
+	}
+	if len(t.chosen) > 1 && listing.namedByHeader() == len(t.chosen) && listing.recordCount() > 2 {
+		return false // a header names every field
 	}
 	if t.headline != nil && listing.isOfTeasers() {
 		return true

@@ -113,7 +113,7 @@ func (p *Proposal) holdToPast(task Task) {
 	sameMarkup := p.Recipe.Rows != nil && verify.Resemblance(p.Reading.Doc, task.Profile) >= verify.SameTemplate
 	for _, doubt := range verify.Check(p.Reading, task.Profile, task.History).Doubts {
 		switch doubt.Kind {
-		case verify.Swapped, verify.Struck, verify.NoRows:
+		case verify.Swapped, verify.Struck, verify.NoRows, verify.Partial, verify.Unit, verify.Spelling:
 			p.doubt(doubt)
 		case verify.HalfReceived:
 			if p.Reading.Doc.Ending == tree.Open && verify.Resemblance(p.Reading.Doc, task.Profile) >= verify.SameTemplate {

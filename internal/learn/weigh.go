@@ -133,7 +133,7 @@ func (t *trial) couldBe(f int, c *column) bool {
 	w, attribute := t.wants[f], c.attribute()
 	isLink := attribute == "href" || attribute == "src" || attribute == "onclick"
 	switch {
-	case t.region.single && w.kind == moneyKind && t.isAmongTeasers(c.node):
+	case t.region.single && w.kind == moneyKind && t.headline != nil && verify.IsAmongOthers(c.node):
 		return false // a thing that is sold out has no price, whatever is offered in its place
 	case w.Type == schema.URL:
 		return true

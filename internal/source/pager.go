@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/reweave/reweave/internal/detect"
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
 )
@@ -45,7 +47,7 @@ type pager struct {
 	next  *step // nil at the end
 	// pages and items count what has been read, and empty the pages without items since the last with some.
 	pages, items, empty int
-	// total is how many items an API has said that there are.
+	// total is how many items the source has said that there are.
 	total int
 	// listed says that the first page had its items in a JSON array; linked, that a page offered the next.
 	listed, linked bool
@@ -92,6 +94,9 @@ func (p *pager) turn(ctx context.Context, use func(v *visit, key string) (holdin
 	lost := v.result != nil && isLost(v.result)
 	switch {
 	case p.pages == 0:
+	case pastEnd && refusalIn(v, taken) != "":
+		p.cutShort("page %d has no items, and %s", p.pages+1, refusalIn(v, taken))
+		return nil, nil
 	case pastEnd || taken.guessed && !taken.promised && p.ledToNothing(v, held):
 		p.checkTotal()
 		return nil, nil
@@ -129,6 +134,17 @@ func (p *pager) ledToNothing(v *visit, held holding) bool {
 	return held.items == 0
 }
 
+// refusalIn returns the error that an API sent beside an empty list. After a guess, an error may only mean the end.
+func refusalIn(v *visit, taken *step) string {
+	if v.doc.Kind != tree.JSON {
+		return ""
+	}
+	if wall := detect.Wall(v.page, v.doc); wall != nil && (taken.promised || !taken.guessed || wall.Cause == page.RateLimit) {
+		return wall.Detail
+	}
+	return ""
+}
+
 func (p *pager) isPastEnd(v *visit) bool {
 	if !p.listed || v.doc.Kind != tree.JSON {
 		return v.page.Status == http.StatusNoContent
@@ -141,6 +157,9 @@ func (p *pager) plan(v *visit, held holding) {
 	count := held.items
 	if items := p.itemsOf(v); len(items) > 0 {
 		count, p.listed = len(items), true
+	}
+	if p.pages == 1 && v.doc.Kind == tree.HTML {
+		p.total = verify.TotalOf(v.doc, count)
 	}
 	p.items += count
 	if p.empty++; count > 0 {

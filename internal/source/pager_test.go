@@ -48,6 +48,8 @@ func TestHowPagingEnds(t *testing.T) {
 		{"a missing page", "/", pageMap{"/": table(1, 4) + next}, AllPages, record.NeedsReview, "404", 4},
 		{"page 2 is page 1", "/", pageMap{"/": table(1, 4) + `<p>1 <a href=/b>2</a>`, "/b": table(1, 4)}, AllPages, record.NeedsReview, "repeats", 4},
 		{"only a script", "/", pageMap{"/": table(1, 4) + `<a href="#" onclick="go(2)">Next</a>`}, AllPages, record.NeedsReview, "script", 4},
+		{"fewer than the page counts", "/", pageMap{"/": `<p>Results 1–4 of 40</p>` + table(1, 4) + next, "/b": table(5, 8)}, AllPages, record.NeedsReview, "8 of the 40", 8},
+		{"as many as the page counts", "/", pageMap{"/": `<p>Results 1–4 of 8</p>` + table(1, 4) + next, "/b": table(5, 8)}, AllPages, record.Validated, "", 8},
 		{"years are no pages", "/", pageMap{"/": table(1, 4) + `<p>2025 <a href=/b>2026</a>`}, AllPages, record.Validated, "", 4},
 		{"a number in the URL", "/?page=1", pageMap{"/?page=1": table(1, 4), "/?page=2": table(5, 8)}, AllPages, record.Validated, "", 8},
 		{"a local file", "/", pageMap{"/": table(1, 4) + `<a href="file:///nowhere.html">Next</a>`}, AllPages, record.NeedsReview, "private_address", 4},
@@ -91,6 +93,7 @@ func TestPagingAnAPI(t *testing.T) {
 			"/?page=3": `{"total":90,"rows":[]}`}, "7 of the 90"},
 		{"a parameter that is ignored", "/", "", pageMap{"/": `{"has_more":true,"rows":` + items(1, 7) + `}`,
 			"/?page=2": `{"has_more":true,"rows":` + items(1, 7) + `}`}, "repeats"},
+		{"an error beside no items", "/", "", pageMap{"/": `{"next":"/b","rows":` + items(1, 7) + `}`, "/b": `{"error":"rate limit exceeded","rows":[]}`}, "page 2"},
 		{"an error in place of a page", "/?page=1", "", pageMap{"/?page=1": items(1, 7), "/?page=2": `{"error":"try again later"}`}, "1 of 2 pages"},
 	}
 	for _, test := range tests {

@@ -73,6 +73,12 @@ func (c *checker) checkColumn(column *replay.Column) {
 		c.Doubts = append(c.Doubts, ambiguity(column))
 	case c.drifted(column, known):
 		c.doubt(Drifted, f.Name, "%s no longer looks as it did: %q, where it was %q", f.Name, tree.Shorten(firstText(column), 40), tree.Shorten(known.Samples[0], 40))
+	case c.single():
+		c.checkFigures(column, known)
+		c.checkBorrowed(column)
+	default:
+		c.checkFigures(column, known)
+		c.checkSlips(column)
 	}
 }
 
@@ -162,36 +168,4 @@ func ambiguity(column *replay.Column) record.Doubt {
 		{Label: "decimal comma", Setting: record.SetDecimal, Value: string(schema.Comma)},
 	}
 	return doubt
-}
-
-// checkShaken notices a page of one record that has new markup, and that the recipe reads only through its spare locators.
-func (c *checker) checkShaken() {
-	if !c.single() || len(c.Doubts) > 0 {
-		return
-	}
-	var shaken []string
-	for i := range c.reading.Columns {
-		column := &c.reading.Columns[i]
-		if cell := &column.Cells[0]; bits.OnesCount16(cell.Agreed)+1 < len(column.Field.Locators) && (cell.Agreed == 0 || cell.Locator > 0) {
-			shaken = append(shaken, column.Field.Name)
-		}
-	}
-	if len(shaken) > 0 && Resemblance(c.reading.Doc, c.profile) < redesigned {
-		c.doubt(Redesigned, "", "the page has new markup, and most of the places that held %s are gone", strings.Join(shaken, " and "))
-	}
-}
-
-// checkAbsent doubts a page of one record that lacks too much, or that lacks something and has changed its markup.
-func (c *checker) checkAbsent() {
-	if len(c.Absent) == 0 {
-		c.checkShaken()
-		return
-	}
-	if 2*len(c.Absent) <= len(c.reading.Columns) && Resemblance(c.reading.Doc, c.profile) >= SameTemplate {
-		return
-	}
-	for _, name := range c.Absent {
-		c.doubt(Blank, name, "%s is no longer where it was", name)
-	}
-	c.Absent = nil
 }

@@ -43,6 +43,8 @@ func (c *checker) checkRows() {
 		c.doubt(RowsLost, "", "%d rows that look like records were not read, beside the %d that were", lost, len(r.Rows))
 	} else if c.history != nil && c.isAllNew() && r.Doc.Kind == tree.HTML && !c.profile.SaysEmpty && SaysEmpty(r.Doc) {
 		c.doubt(NoRows, "", "the page now says that it has no results, so its %d rows may be suggestions", len(r.Rows))
+	} else if c.history != nil && 5*len(r.Rows) <= 4*c.history.Rows && r.Doc.Kind == tree.HTML && !c.isAllNew() && showsOnlyPart(r.Doc, len(r.Rows)) {
+		c.doubt(Partial, "", "the page now shows %d rows where it had %d, and says that there are more", len(r.Rows), c.history.Rows)
 	} else if c.history != nil && len(r.Rows) < c.history.Rows {
 		if left := c.knownValuesOutside(); left > 1 && 10*left >= min(c.history.Rows, keptRecords) {
 			c.doubt(RowsLost, "", "%d earlier records are still on the page, but outside the %d rows that were read", left, len(r.Rows))

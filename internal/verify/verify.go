@@ -14,6 +14,7 @@ import (
 const (
 	NoRows       = "no_rows"
 	RowsLost     = "rows_lost"
+	Partial      = "partial"
 	NeverLocated = "never_located"
 	LabelGone    = "label_gone"
 	Swapped      = "swapped"
@@ -27,6 +28,7 @@ const (
 	TotalRow     = "total_row"
 	Layout       = "layout"
 	Redesigned   = "redesigned"
+	Unit         = "unit"
 )
 
 // Verdict is what verification found. With no doubts the reading is validated.

@@ -92,6 +92,11 @@ func TestRotIsNoticedAndNewContentIsNot(t *testing.T) {
 		{"the struck-through price", shop(0, 12, changed("$%[3]d", "<del>$%[3]d</del>")), verify.Struck},
 		{"words in a number's place", shop(0, 12, changed("$%[3]d", "%[3]d to %[3]d")), verify.WrongType},
 		{"one text in every row", shop(0, 12, changed("%[2]s", "Add to basket")), verify.Drifted},
+		{"the first of several pages", strings.Replace(shop(0, 6, card), "</ul>", "</ul><p>Showing 1–6 of 12</p>", 1), verify.Partial},
+		{"a button for the rest", strings.Replace(shop(0, 6, card), "</ul>", "</ul><button>Load more</button>", 1), verify.Partial},
+		{"new content on shorter pages", strings.Replace(shop(100, 6, card), "</ul>", "</ul><a rel=next href=2>Next</a>", 1), ""},
+		{"no results during maintenance", "<html><body><h1>Shop</h1><p>Search is off due to scheduled maintenance.</p><p>No results found.</p></body></html>", verify.NoRows},
+		{"another currency", shop(0, 12, changed("$%[3]d", "€%[3]d")), verify.Unit},
 		{"cut between rows", strings.TrimSuffix(shop(0, 5, card), "</ul></body></html>"), verify.HalfReceived},
 	}
 	for _, test := range tests {
@@ -125,6 +130,62 @@ func TestAPageOfOneRecord(t *testing.T) {
 				t.Errorf("got %+v, want %q and %d absent", verdict, test.kind, test.absent)
 			}
 		})
+	}
+}
+
+func TestAFieldThatMovedOrIsBorrowedIsNotAbsent(t *testing.T) {
+	product := &recipe.Recipe{Fields: []recipe.Field{
+		{Name: "name", Type: schema.String, Locators: []recipe.Locator{{CSS: "h1"}}},
+		{Name: "maker", Type: schema.String, Locators: []recipe.Locator{{CSS: ".maker"}}},
+		{Name: "code", Type: schema.String, Locators: []recipe.Locator{{Label: "Article"}}},
+	}}
+	const frame = `<main><h1>Oak stool</h1><p class=maker>Acme Works</p><dl><dt>Colour<dd>Brown%s</dl><section><h2>You may also like</h2><dl><dt>Colour<dd>Red%s</dl></section></main>`
+	before := fmt.Sprintf(frame, "<dt>Article<dd>OS-4410", "")
+	for name, test := range map[string]struct{ own, others, kind string }{
+		"gone":                {"", "", ""},
+		"under another label": {"<dt>Item<dd>OS-4410", "", verify.Blank},
+		"only a teaser's":     {"", "<dt>Article<dd>AB-7781", verify.Drifted},
+	} {
+		if verdict := verdictAfter(t, product, before, fmt.Sprintf(frame, test.own, test.others)); !hasKind(verdict, test.kind) {
+			t.Errorf("%s: got %+v, want %q", name, verdict.Doubts, test.kind)
+		}
+	}
+}
+
+func TestFiguresThatParseButMeanSomethingElse(t *testing.T) {
+	list := func(values string) string {
+		return "<html><body><ul><li><b>" + strings.ReplaceAll(values, " ", "</b><li><b>") + "</b></ul></body></html>"
+	}
+	tests := []struct {
+		name              string
+		as                schema.Type
+		before, now, kind string
+	}{
+		{"new figures", schema.Int, "41000 52000 63000 74000", "43000 52500 61000 79000", ""},
+		{"in thousands", schema.Int, "41000 52000 63000 74000", "41 52 63 74", verify.Unit},
+		{"another measure", schema.Float, "4kg 5kg 6kg 7kg", "9lb 11lb 13lb 15lb", verify.Unit},
+		{"new days", schema.Date, "03/14/2026 03/02/2026 04/05/2026 06/07/2026", "03/15/2026 03/04/2026 04/06/2026 06/08/2026", ""},
+		{"day and month traded", schema.Date, "01/02/2026 03/02/2026 04/05/2026 06/07/2026", "02/01/2026 02/03/2026 05/04/2026 07/06/2026", verify.Spelling},
+	}
+	for _, test := range tests {
+		field := recipe.Field{Name: "value", Type: test.as, Locators: []recipe.Locator{{CSS: "b"}}}
+		if test.as == schema.Date {
+			field.DateOrder = schema.MonthFirst
+		}
+		r := &recipe.Recipe{Rows: &recipe.Rows{CSS: "li"}, Fields: []recipe.Field{field}}
+		if verdict := verdictAfter(t, r, list(test.before), list(test.now)); !hasKind(verdict, test.kind) {
+			t.Errorf("%s: got %+v, want %q", test.name, verdict.Doubts, test.kind)
+		}
+	}
+}
+
+func TestAValueReadByPositionMustNotSlip(t *testing.T) {
+	homes := &recipe.Recipe{Rows: &recipe.Rows{CSS: "li"}, Fields: []recipe.Field{{Name: "beds", Type: schema.Int, Locators: []recipe.Locator{{CSS: "span"}}}}}
+	full := "<html><body><ul>" + strings.Repeat("<li><span>3 beds</span><span>2 baths</span><li><span>4 beds</span><span>1 bath</span>", 3) + "%s</ul></body></html>"
+	for last, kind := range map[string]string{"<li><span>1 bed</span>": "", "<li><span>2 baths</span>": verify.Layout} {
+		if verdict := verdictAfter(t, homes, fmt.Sprintf(full, ""), fmt.Sprintf(full, last)); !hasKind(verdict, kind) {
+			t.Errorf("%s: got %+v, want %q", last, verdict.Doubts, kind)
+		}
 	}
 }
 

@@ -1,0 +1,116 @@
+package verify
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/schema"
+)
+
+// checkFigures notices numbers and dates that still parse, but no longer mean what they did.
+func (c *checker) checkFigures(column *replay.Column, known *recipe.FieldProfile) {
+	f := column.Field
+	if f.Type != schema.Int && f.Type != schema.Float && f.Type != schema.Date {
+		return
+	}
+	now := texts(column, keptRecords)
+	var before []string
+	if c.history != nil {
+		before = c.history.Columns[f.Name]
+	}
+	if was, is := respelt(f.Type, before, now); was != "" {
+		doubt := ambiguity(column)
+		doubt.Message = fmt.Sprintf("%s has changed its spelling: %q now stands as %q", f.Name, was, is)
+		c.Doubts = append(c.Doubts, doubt)
+	} else if f.Type == schema.Date {
+		return
+	} else if was, is := unitsOf(known.Samples), unitsOf(now); was.isSteady(3) && is.isSteady(1) && !strings.Contains(is.top, was.top) && !strings.Contains(was.top, is.top) {
+		c.doubt(Unit, f.Name, "%s may have changed its unit: %q has become %q", f.Name, was.top, is.top)
+	} else if factor := rescaled(before, now, column.Decimal); factor != 0 {
+		c.doubt(Unit, f.Name, "%s may have changed its unit: its known values are now %g times what they were", f.Name, factor)
+	}
+}
+
+var (
+	marksTraded = strings.NewReplacer(",", ".", ".", ",")
+	dayAndMonth = regexp.MustCompile(`^(\d\d?)([./-])(\d\d?)\b`)
+)
+
+// respelt returns a known value, and how it now stands, where most that have changed have only traded their marks,
+// or their day and month.
+func respelt(t schema.Type, before, now []string) (was, is string) {
+	if len(before) < 3 {
+		return "", ""
+	}
+	present, gone, traded := setOf(now), 0, 0
+	for _, text := range before {
+		if text == "" || present[text] {
+			continue
+		}
+		other := ""
+		if t == schema.Date {
+			other = dayAndMonth.ReplaceAllString(text, "$3$2$1")
+		} else if _, ambiguous := schema.DecimalOf([]string{text, marksTraded.Replace(text)}, schema.Float); ambiguous && t == schema.Float {
+			other = marksTraded.Replace(text)
+		}
+		if gone++; present[other] {
+			traded, was, is = traded+1, text, other
+		}
+	}
+	if traded < 3 || 2*traded <= gone {
+		return "", ""
+	}
+	return was, is
+}
+
+// unitOf returns the letters and the currency sign around a number.
+func unitOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || r == '$' || r > unicode.MaxASCII && unicode.Is(unicode.Sc, r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}
+
+func unitsOf(values []string) *frequencies[string] {
+	units := newFrequencies[string]()
+	for _, text := range values {
+		if strings.ContainsAny(text, "0123456789") {
+			units.add(unitOf(text))
+		}
+	}
+	return units
+}
+
+func (f *frequencies[T]) isSteady(fewest int) bool { return f.most >= fewest && f.most == f.all }
+
+// rescaled returns the power of a thousand by which most of the known numbers have changed, or zero.
+func rescaled(before, now []string, mark schema.Decimal) float64 {
+	if len(before) < 3 || len(now) == 0 || before[0] == now[0] {
+		return 0
+	}
+	present := map[float64]bool{}
+	for _, text := range now {
+		if value, ok := schema.ParseFloat(text, mark); ok && value != 0 {
+			present[math.Round(value)] = true
+		}
+	}
+	for _, factor := range []float64{1e-3, 1e-6, 1e3} {
+		moved := map[float64]bool{}
+		for _, text := range before {
+			if value, ok := schema.ParseFloat(text, mark); ok && !present[math.Round(value)] && present[math.Round(value*factor)] && math.Abs(value*factor) >= 10 {
+				moved[value] = true
+			}
+		}
+		if len(moved) >= 3 && 10*len(moved) >= 7*len(before) {
+			return factor
+		}
+	}
+	return 0
+}

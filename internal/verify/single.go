@@ -1,0 +1,105 @@
+package verify
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/detect"
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+)
+
+// checkShaken notices a page of one record that has new markup, and that the recipe reads only through its spare locators.
+func (c *checker) checkShaken() {
+	if !c.single() || len(c.Doubts) > 0 {
+		return
+	}
+	var shaken []string
+	for i := range c.reading.Columns {
+		column := &c.reading.Columns[i]
+		if cell := &column.Cells[0]; bits.OnesCount16(cell.Agreed)+1 < len(column.Field.Locators) && (cell.Agreed == 0 || cell.Locator > 0) {
+			shaken = append(shaken, column.Field.Name)
+		}
+	}
+	if len(shaken) > 0 && Resemblance(c.reading.Doc, c.profile) < redesigned {
+		c.doubt(Redesigned, "", "the page has new markup, and most of the places that held %s are gone", strings.Join(shaken, " and "))
+	}
+}
+
+// checkAbsent doubts a page of one record that lacks too much, or that lacks something and has changed its markup.
+func (c *checker) checkAbsent() {
+	if len(c.Absent) == 0 {
+		c.checkShaken()
+		return
+	}
+	if 2*len(c.Absent) <= len(c.reading.Columns) && Resemblance(c.reading.Doc, c.profile) >= SameTemplate && !slices.ContainsFunc(c.Absent, c.standsElsewhere) {
+		return
+	}
+	for _, name := range c.Absent {
+		c.doubt(Blank, name, "%s is no longer where it was", name)
+	}
+	c.Absent = nil
+}
+
+// standsElsewhere reports a field that is absent, though the value that it last had here is still on the page.
+func (c *checker) standsElsewhere(name string) bool {
+	const shortest = 5
+	if c.history == nil || len(c.history.Columns[name]) != 1 || len(c.history.Columns[name][0]) < shortest {
+		return false
+	}
+	value, found := c.history.Columns[name][0], false
+	if slices.ContainsFunc(c.reading.Columns, func(other replay.Column) bool { return other.Cells[0].Raw() == value }) {
+		return false
+	}
+	tree.Walk(c.reading.Doc.Root, func(n *html.Node) bool {
+		if n.Type == html.TextNode && !found {
+			before, ends := strings.CutSuffix(tree.Collapse(n.Data), value)
+			found = ends && (before == "" || strings.HasSuffix(before, ": ")) && !detect.InFrame(n) && !IsAmongOthers(n)
+		}
+		return !found && !tree.Unseen(n)
+	})
+	return found
+}
+
+// checkBorrowed notices a value that only a label leads to, in a part of the page that is about other things.
+func (c *checker) checkBorrowed(column *replay.Column) {
+	cell := &column.Cells[0]
+	if cell.Value == nil || cell.Agreed != 0 || len(column.Field.Locators) == 0 || NamesOthers(column.Field.Name) {
+		return
+	}
+	if label := column.Field.Locators[cell.Locator].Label; label != "" && !NamesOthers(label) && c.profile != nil && c.profile.Runs > 0 && IsAmongOthers(cell.Node) {
+		c.doubt(Drifted, column.Field.Name, "%s now stands only among related items, and may be one of theirs", column.Field.Name)
+	}
+}
+
+// IsAmongOthers reports a node in a box whose markup or heading says that it is about other things than the page is.
+func IsAmongOthers(n *html.Node) bool {
+	const farthest = 8
+	for steps := 0; n != nil && steps < farthest && n.DataAtom != atom.Body && n.DataAtom != atom.Main; n, steps = n.Parent, steps+1 {
+		if n.Type == html.ElementNode && NamesOthers(tree.Attr(n, "class")+" "+tree.Attr(n, "id")) && tree.Find(n, atom.H1) == nil {
+			return true
+		}
+		for before, back := n.PrevSibling, 0; before != nil && back < farthest; before, back = before.PrevSibling, back+1 {
+			if level := tree.HeadingLevel(before); level == 1 || level == 2 || level > 0 && NamesOthers(tree.Text(before)) {
+				return level > 1 && NamesOthers(tree.Text(before))
+			}
+		}
+	}
+	return false
+}
+
+// NamesOthers reports words such as "related" and "you may also like".
+func NamesOthers(text string) bool {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		switch word {
+		case "also", "related", "relatedproducts", "recommended", "recommendations", "similar", "upsell", "upsells", "crosssell":
+			return true
+		}
+	}
+	return false
+}
