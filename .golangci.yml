@@ -18,8 +18,6 @@ linters:
     rules:
       - path: _test\.go
         linters: [bodyclose, depguard]
-      - text: QF1001 # "a && !(b && c)" reads as a rule and its exception, which De Morgan's form hides
-        linters: [staticcheck]
   settings:
     # Imports point down the floors of docs/architecture.md, and along a floor from left to right.
     # A floor's rule denies all that stands above it; a package's rule denies what stands to its left.

@@ -51,7 +51,7 @@ func (s *survey) discover(wanted schema.Schema) (*Proposal, error) {
 
 // mainListings takes stock of the likeliest regions, and returns them, the best first.
 func (s *survey) mainListings(wanted schema.Schema) []*trial {
-	regions := s.titled(s.regions(), wanted.Table)
+	regions := slices.DeleteFunc(s.titled(s.regions(), wanted.Table), func(r *region) bool { return r.beheaded })
 	slices.SortStableFunc(regions, func(a, b *region) int { return descending(a.prior, b.prior) })
 	var trials []*trial
 	for _, r := range regions[:min(len(regions), 2*triedRegions)] {

@@ -131,7 +131,11 @@ func (t *trial) exampleText(f int) string {
 // A column that another field has taken counts by what the two would lose in trading.
 func (t *trial) rival(f int) (rival *candidate, lead float64) {
 	chosen := t.chosen[f]
-	differs := func(c *candidate) bool { return t.differs(chosen, c) && !t.isLesserForm(c, chosen) }
+	isHidden := func(c *candidate) bool { return t.of(c.node).zone&inHidden != 0 }
+	differs := func(c *candidate) bool {
+		isSortKey := isHidden(c) && !isHidden(chosen) && c.isAt(chosen.column)
+		return t.differs(chosen, c) && !t.isLesserForm(c, chosen) && !isSortKey
+	}
 	if rival = t.bestFree(f, differs); rival != nil {
 		lead = chosen.score() - rival.score()
 	}

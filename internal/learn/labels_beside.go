@@ -95,6 +95,9 @@ func (t *trial) headerAbove(n *html.Node) string {
 	if t.region.single || t.region.sample[0].Grid != nil && t.region.sample[0].Grid.Labels != nil || tree.IsData(n) {
 		return ""
 	}
+	if len(t.region.header) > 0 {
+		return tree.Text(t.region.headerOf(n))
+	}
 	header := t.region.rows[0].First
 	if header.Type != html.ElementNode {
 		return ""

@@ -48,7 +48,8 @@ func (w *want) match(s *survey, text string) wordMatch {
 		if t.plural && best > 0.7 && w.kind == ratingKind && w.isNumber() && !strings.HasPrefix(t.stem, "star") {
 			m.clash = 1 // "12 ratings" is a count of them
 		}
-		if explained < 0.7 && slices.ContainsFunc(qualifiers, t.means) && !(t.means("count") && w.isNumber() && w.kind != ratingKind) {
+		isTheCount := t.means("count") && w.isNumber() && w.kind != ratingKind
+		if explained < 0.7 && slices.ContainsFunc(qualifiers, t.means) && !isTheCount {
 			m.clash = 1
 		}
 		if best < 0.8 && slices.ContainsFunc(w.shuns, func(shunned token) bool { return kinship(shunned, t) > 0.9 }) {

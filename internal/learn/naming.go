@@ -79,7 +79,7 @@ func (t *trial) firmLabel(c *column) string {
 	if pair, ok := t.pairs[c.node]; ok && pair.Marked && t.isSteady(pair.Label) && 2*t.textIn(c.source) >= len(pair.Value.Text()) {
 		return pair.Label
 	}
-	if t.region.single || len(t.cellsOf(t.region.rows[0].First)) < 3 {
+	if t.region.single || len(t.region.header) == 0 && len(t.cellsOf(t.region.rows[0].First)) < 3 {
 		return "" // two things above two others are no header
 	}
 	return t.headerAbove(c.node)

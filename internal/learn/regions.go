@@ -20,10 +20,14 @@ type region struct {
 	locator recipe.Rows
 	starts  []*html.Node
 	grids   []*tree.Grid
+	// header has the cells that name the columns of a table without rows.
+	header []*html.Node
 	// prior says how much the region looks like what a page is for, whatever the fields.
 	prior float64
 	// single marks the whole page as one record.
 	single bool
+	// beheaded marks rows that are offered without the first. That is their header only if it names the fields.
+	beheaded bool
 
 	sample  []replay.Row
 	columns []*column
@@ -37,8 +41,7 @@ func (r *region) embedded(doc *tree.Doc) bool {
 func (s *survey) regions() []*region {
 	regions := s.tables()
 	if s.doc.Kind != tree.Document || len(regions) == 0 {
-		regions = append(regions, s.siblings()...)
-		regions = append(regions, s.lines()...)
+		regions = slices.Concat(regions, s.siblings(), s.lines(), s.cellRuns())
 	}
 	s.dataRegions(s.doc.Data(""), func(r *region) { regions = append(regions, r) })
 	for _, r := range regions {

@@ -1,6 +1,8 @@
 package learn
 
 import (
+	"slices"
+
 	"golang.org/x/net/html"
 
 	"github.com/reweave/reweave/internal/replay"
@@ -39,6 +41,9 @@ func (s *survey) dataRegions(root *html.Node, found func(*region)) {
 			if repeated[name] && name != "*" {
 				step += "[*]"
 			}
+			if describesColumns(children[name][0]) {
+				continue
+			}
 			if repeated[name] {
 				found(&region{locator: recipe.Rows{Data: step}, rows: replay.RowsAt(s.doc, children[name], false, false)})
 			}
@@ -46,6 +51,16 @@ func (s *survey) dataRegions(root *html.Node, found func(*region)) {
 		}
 	}
 	walk([]*html.Node{root}, "")
+}
+
+// describesColumns reports an item of the list of fields that some APIs send beside their records.
+func describesColumns(item *html.Node) bool {
+	if item.Data != "fields" && item.Data != "columns" || !tree.InList(item) || tree.Child(item, "type") == nil {
+		return false
+	}
+	return slices.ContainsFunc([]string{"features", "records", "rows", "results"}, func(key string) bool {
+		return tree.Child(item.Parent, key) != nil || tree.HasEmptyList(item.Parent, key)
+	})
 }
 
 // isKeyedByID reports an object whose values are three or more objects with the same keys.

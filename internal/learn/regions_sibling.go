@@ -51,6 +51,9 @@ func (s *survey) siblings() []*region {
 			hooks := s.hooksOf(n)
 			if !tree.IsData(n) && n.DataAtom != atom.Td && n.DataAtom != atom.Th || f.size > 3 && !tree.IsData(n) {
 				marks := []string{"", s.leadingLabel(n), leadingChild(n)}
+				if strings.Contains(marks[2], "[role") {
+					marks[0] = marks[2] // as sturdy as a table's rows, where a count of them is not
+				}
 				for _, h := range hooks {
 					if h.css[0] == '.' || h.css[0] == '[' {
 						marks = append(marks, h.css)
@@ -84,7 +87,7 @@ func (s *survey) siblings() []*region {
 	seen := map[identity]bool{}
 	for _, f := range order {
 		nodes := members[f]
-		if nodes[0].DataAtom == atom.Tr && s.isHeaderRow(nodes[0]) && !haveContentBetween(nodes) {
+		if (nodes[0].DataAtom == atom.Tr && s.isHeaderRow(nodes[0]) || declaresHeader(nodes[0])) && !haveContentBetween(nodes) {
 			nodes = nodes[1:]
 		}
 		if len(nodes) < 2 {
@@ -102,6 +105,9 @@ func (s *survey) siblings() []*region {
 		if !s.isWholeTable(nodes) {
 			regions = append(regions, &region{locator: locator, starts: nodes, rows: replay.RowsAt(s.doc, nodes, false, false)})
 		}
+		if locator.CSS == "" && nodes[0].DataAtom != atom.Tr && s.mayBeHeader(nodes) {
+			regions = append(regions, &region{starts: nodes[1:], rows: replay.RowsAt(s.doc, nodes[1:], false, false), beheaded: true})
+		}
 		if locator.Span = true; haveContentBetween(nodes) {
 			regions = append(regions, &region{locator: locator, starts: nodes, rows: replay.RowsAt(s.doc, nodes, true, false)})
 		}
@@ -117,6 +123,8 @@ func leadingChild(n *html.Node) string {
 	}
 	switch {
 	case first == nil || first.Type != html.ElementNode || !tree.IsBlock(n):
+	case tree.Attr(first, "role") == "gridcell" || tree.Attr(first, "role") == "cell":
+		return `:haschild([role="` + tree.Attr(first, "role") + `"])`
 	case n.DataAtom == atom.Tr && tree.Attr(first, "colspan") != "":
 		return ":haschild(" + first.Data + "[colspan])"
 	case first.DataAtom == atom.B || first.DataAtom == atom.Strong || first.DataAtom == atom.Th || tree.HeadingLevel(first) > 0:

@@ -85,13 +85,17 @@ func kinds(doubts []record.Doubt) (all []string) {
 const (
 	byNames   = "employer;city;workers:int"
 	byExample = "employer=Akron Tool Works;city=Akron;workers:int=40"
+	event     = `<li class=event><a class=title href=/$n>$name</a> <span class=location>$town</span>`
 	lakeside  = "6 {employer:Lakeside Paper Mill,city:Lorain,workers:1250}"
 )
 
 var (
-	table = menu + `<table><tr><th>Company<th>Town<th>Employees affected` + all(`<tr><td>$name<td>$town<td>$jobs`) + `</table>`
-	cards = menu + all(`<div class=card><h2><a href="/n/$n">$name</a></h2><span class=city>$town</span><p>$jobs workers</p></div>`)
-	stool = `<title>Oak stool | Shop</title><script type="application/ld+json">{"@type":"Product","name":"Oak stool","offers":{"price":"39.90"},"brand":{"name":"Acme"}}</script>` +
+	table     = menu + `<table><tr><th>Company<th>Town<th>Employees affected` + all(`<tr><td>$name<td>$town<td>$jobs`) + `</table>`
+	cards     = menu + all(`<div class=card><h2><a href="/n/$n">$name</a></h2><span class=city>$town</span><p>$jobs workers</p></div>`)
+	roleTable = `<h1>Notices</h1><div role=grid><div role=rowgroup><div role=row><div role=columnheader>Employer</div><div role=columnheader>City</div><div role=columnheader>Workers</div></div></div>` +
+		`<div role=rowgroup>` + all(`<div role=row><div role=gridcell>$name</div><div role=gridcell>$town</div><div role=gridcell>$jobs</div></div>`) + `</div></div>`
+	cellRun = `<h1>Notices</h1><div class=grid><div class=font-bold>Employer</div><div class=font-bold>City</div><div class=font-bold>Workers</div>` + all(`<div>$name</div><div>$town</div><div>$jobs</div>`) + `</div>`
+	stool   = `<title>Oak stool | Shop</title><script type="application/ld+json">{"@type":"Product","name":"Oak stool","offers":{"price":"39.90"},"brand":{"name":"Acme"}}</script>` +
 		`<h1>Oak stool</h1><p><del>$49.90</del> <span class=price>$39.90</span></p><dl><dt>Maker<dd>Acme<dt>Height<dd>45 cm</dl>` +
 		`<aside>` + all(`<div><a href=/$n>$name</a><span class=price>$$jobs</span></div>`) + `</aside>`
 )
@@ -113,6 +117,17 @@ func TestLearning(t *testing.T) {
 		{"embedded JSON", `<div id=app></div><script id=state type="application/json">{"rows":[` + strings.TrimSuffix(all(`{"employer":"$name","city":"$town","workers":"$jobs"},`), ",") + `]}</script>`, byNames, lakeside},
 		{"XML", `<notices>` + all(`<notice city="$town"><employer>$name</employer><workers>$jobs</workers></notice>`) + `</notices>`, byNames, lakeside},
 		{"a heading above the rows", `<h2>May</h2><ul>` + each(0, 3, `<li>$name`) + `</ul><h2>June</h2><ul>` + each(3, 6, `<li>$name`) + `</ul>`, "employer=Buckeye Glass;month=June", "6 {employer:Lakeside Paper Mill,month:May}"},
+		{"days with several records each", `<h2>May 3, 2026</h2><ul>` + each(0, 2, event) + `</ul><h2>May 4, 2026</h2><ul>` + each(2, 3, event) + `</ul><h2>May 14, 2026</h2><ul>` + each(3, 6, event) + `</ul>`,
+			"title;date:date;location", "6 {title:Lakeside Paper Mill,date:2026-05-03,location:Lorain}"},
+		{"a table by its roles", roleTable, byNames, lakeside},
+		{"discovery in a table by its roles", roleTable, "", lakeside},
+		{"a table of plain blocks", `<h1>Notices</h1><div><div><div>Employer</div><div>City</div><div>Workers</div></div>` + all(`<div><div>$name</div><div>$town</div><div>$jobs</div></div>`) + `</div>`, byNames, lakeside},
+		{"a first block without figures is a record", `<div>` + strings.Replace(all(`<div><div>$name</div><div>$town</div><div>$jobs</div></div>`), "40", "", 1) + `</div>`, "employer=Northfield Dairy;city=Kent;workers:int=75", lakeside},
+		{"cells without rows", cellRun, byNames, lakeside},
+		{"cells without rows, by an example", cellRun, "a=Akron Tool Works;b=Akron;c:int=40", "6 {a:Lakeside Paper Mill,b:Lorain,c:1250}"},
+		{"discovery in cells without rows", cellRun, "", lakeside},
+		{"a list price beside the price", stool, "name;price:float;list_price:float", "1 {name:Oak stool,price:39.9,list_price:49.9}"},
+		{"a list price alone", `<h1>Elm Cottage</h1><b class=price>$300,000</b>`, "name;list_price:float", "1 {name:Elm Cottage,list_price:300000}"},
 		{"the example settles the order of day and month", `<table><tr><th>A<th>B` + all(`<tr><td>$name<td>0$n/11/2026`), "firm=Akron Tool Works;on:date=2026-11-01", "6 {firm:Lakeside Paper Mill,on:2026-11-02}"},
 		{"lists", all(`<article><h2>$name</h2><p class=tags><a href=/t/a>$town</a> <a href=/t/b>Ohio</a></p></article>`), "title;tags:strings", "6 {title:Lakeside Paper Mill,tags:[Lorain,Ohio]}"},
 		{"one record, among teasers", stool, "name;price:float;brand", "1 {name:Oak stool,price:39.9,brand:Acme}"},

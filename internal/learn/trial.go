@@ -250,13 +250,14 @@ func (t *trial) sumUp() float64 {
 	if t.region.single {
 		return total
 	}
-	if t.recordCount() == 0 {
+	if t.recordCount() == 0 || t.region.beheaded && t.namedByHeader() < 2 {
 		return math.Inf(-1)
 	}
 	share := float64(t.recordCount()) / float64(len(t.records))
 	records := t.estimatedRecords()
 	// A few large rows offer so many columns that some fit by chance.
 	total -= 0.6 * float64(t.found()) * math.Log(max(1, float64(len(t.region.columns))/30)) / max(1, records-1)
+	total -= 3 * is(t.startsWithHeader())
 	// Where each row has only some of the fields, the rows are parts of records.
 	return total + t.region.prior - 5*max(0, 0.85-t.density()) + 0.9*math.Log(min(records, 2000)) + 0.7*math.Log(share) - 0.3*(1-share) - 3*is(records < 1.5 && t.region.locator.Headers == nil)
 }

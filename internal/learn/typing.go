@@ -109,6 +109,7 @@ func isBareDate(value string) bool {
 func isBareNumber(value string) bool {
 	digits := strings.TrimFunc(value, func(r rune) bool { return isCurrency(r) || r == ' ' })
 	numbers := schema.FindNumbers(digits)
+	isPadded := len(digits) > 1 && digits[0] == '0' && digits[1] != '.' && digits[1] != ','
 	return len(numbers) == 1 && numbers[0].End-numbers[0].Start == len(digits) && !strings.HasPrefix(digits, "+") &&
-		!(len(digits) > 1 && digits[0] == '0' && digits[1] != '.' && digits[1] != ',') && (len(digits) < 12 || strings.ContainsAny(digits, ".,"))
+		!isPadded && (len(digits) < 12 || strings.ContainsAny(digits, ".,"))
 }

@@ -69,7 +69,12 @@ func wantsOf(fields []schema.Field, examples []schema.Example) []*want {
 		if look := verify.LookOf(texts); look.Count > 0 && w.isText() {
 			w.exampleLook = look
 		}
-		w.readName()
+		// Beside a price, a list price is the one that was cut. By itself it is what a house is offered at.
+		if tree.FoldsTo(f.Name, "listprice") && slices.ContainsFunc(fields, isAnotherPrice) {
+			w.readName("former price")
+		} else {
+			w.readName(f.Name)
+		}
 		w.readDescription()
 		wants[i] = w
 	}
@@ -80,8 +85,14 @@ func wantsOf(fields []schema.Field, examples []schema.Example) []*want {
 	return wants
 }
 
-func (w *want) readName() {
-	tokens := tokenize(w.Name)
+func isAnotherPrice(f schema.Field) bool {
+	name := tree.Fold(f.Name)
+	return name == "price" || name == "saleprice" || name == "currentprice"
+}
+
+func (w *want) readName(name string) {
+	tokens := tokenize(name)
+
 	for _, t := range tokens {
 		if (!t.filler || len(tokens) == 1) && len(w.name) < maxTerms {
 			w.name = append(w.name, term{t, 1})
@@ -197,7 +208,8 @@ func pickTitle(wants []*want) {
 				w.kind = qualifier
 			}
 		}
-		if title == nil || len(w.name) == 1 && w.name[0].means("name") && !(len(title.name) == 1 && title.name[0].means("name")) {
+		isPlainName := func(w *want) bool { return len(w.name) == 1 && w.name[0].means("name") }
+		if title == nil || isPlainName(w) && !isPlainName(title) {
 			title = w
 		}
 	}
