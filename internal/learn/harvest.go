@@ -249,6 +249,9 @@ func (h *harvester) visit(n *html.Node, position, siblings int, at place) {
 			hooks = append(hooks, hook{`a:contains("` + words + `")`, byLinkForm})
 		}
 	}
+	if css := roleInXML(n); css != "" {
+		hooks = append(hooks, hook{css, byKey + 0.05})
+	}
 	if strength := tagStrength(n); strength > 0 {
 		hooks = append(hooks, hook{n.Data, strength})
 	}

@@ -74,6 +74,19 @@ func (s *survey) hooksOf(n *html.Node) []hook {
 	return hooks
 }
 
+// roleInXML returns a selector for an XML element by the attribute that tells it from its like, as with a feed's links.
+func roleInXML(n *html.Node) string {
+	if !tree.IsData(n) || len(n.Attr) == 0 || tagOf(n) == "*" {
+		return ""
+	}
+	for _, name := range []string{"rel", "name", "type"} {
+		if value := tree.Attr(n, name); isQuotable(value) {
+			return n.Data + "[" + name + `="` + value + `"]`
+		}
+	}
+	return ""
+}
+
 func descending(a, b float64) int {
 	switch {
 	case a > b:

@@ -47,7 +47,7 @@ func next(n *html.Node) *html.Node     { return n.NextSibling }
 func (t *trial) beside(n *html.Node, step func(*html.Node) *html.Node) string {
 	for range 3 {
 		for other := step(n); other != nil; other = step(other) {
-			if other.Type == html.ElementNode && (tree.IsCode(other) || t.of(other).text > 60 || other.DataAtom == atom.Br) {
+			if other.Type == html.ElementNode && (tree.IsCode(other) || t.of(other).text > 60 || other.DataAtom == atom.Br || other.DataAtom == atom.A && n.DataAtom == atom.A) {
 				return ""
 			}
 			if other.Type != html.ElementNode && other.Type != html.TextNode {

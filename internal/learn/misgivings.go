@@ -53,6 +53,14 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	if c.node.DataAtom == atom.Sup || t.region.single && !w.isList() && t.isUnderTeaserHeading(c.column) {
 		points += 2
 	}
+	if w.Type == schema.URL && tree.IsData(c.node) && c.example == 0 {
+		// Of a feed entry's links, the one that is called the alternate is its own page.
+		rel := tree.Attr(c.node, "rel")
+		points += 2.5 * is(rel != "" && rel != "alternate" && w.match(t.survey, rel).precision == 0)
+	}
+	if !t.region.single && w.Type == schema.String && c.base == nil && t.isFirstParagraph(c.column) {
+		points += 1.5
+	}
 	if t.isMixed(c.source) {
 		points++
 	}
@@ -72,6 +80,24 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 		points += 2 * is(t.isCaption(w, c.column))
 	}
 	return points
+}
+
+// isFirstParagraph reports a column that is the whole of a text in an example's row, and only its start in others.
+func (t *trial) isFirstParagraph(c *column) bool {
+	isWhole := func(row int) bool {
+		return row >= 0 && !c.matches[row].IsZero() && t.of(c.matches[row].First).text == t.of(c.matches[row].First.Parent).text
+	}
+	goesOn := func(match replay.Scope) bool {
+		if match.IsZero() {
+			return false
+		}
+		n := match.First.NextSibling
+		for n != nil && tree.IsBlank(n) {
+			n = n.NextSibling
+		}
+		return n != nil && n.DataAtom == atom.P && len(n.Attr) == 0 && n.FirstChild.Type == html.TextNode
+	}
+	return c.node.DataAtom == atom.P && len(c.node.Attr) == 0 && slices.ContainsFunc(t.exampleRows, isWhole) && slices.ContainsFunc(c.matches, goesOn)
 }
 
 func hasSlipped(w *want, c *candidate) bool {

@@ -116,6 +116,17 @@ func TestLearning(t *testing.T) {
 		{"JSON", `{"meta":{"n":6},"rows":[` + strings.TrimSuffix(all(`{"companyName":"$name","address":{"city":"$town"},"employees":"$jobs"},`), ",") + `]}`, byNames, lakeside},
 		{"embedded JSON", `<div id=app></div><script id=state type="application/json">{"rows":[` + strings.TrimSuffix(all(`{"employer":"$name","city":"$town","workers":"$jobs"},`), ",") + `]}</script>`, byNames, lakeside},
 		{"XML", `<notices>` + all(`<notice city="$town"><employer>$name</employer><workers>$jobs</workers></notice>`) + `</notices>`, byNames, lakeside},
+		{"a feed's links in any order", `<feed>` + each(0, 1, `<entry><title>$name</title><link rel="edit" href="/e/$n"/><link rel="alternate" href="/n/$n"/></entry>`) +
+			each(1, 2, `<entry><title>$name</title><link rel="alternate" href="/n/$n"/></entry>`) + each(2, 6, `<entry><title>$name</title><link rel="edit" href="/e/$n"/><link rel="alternate" href="/n/$n"/></entry>`) + `</feed>`,
+			"title=Akron Tool Works;link:url=https://s.test/n/1", "6 {title:Lakeside Paper Mill,link:https://s.test/n/2}"},
+		{"a feed's link by its name", `<feed>` + all(`<entry><title>$name</title><link rel="replies" href="/c/$n"/><link rel="alternate" href="/n/$n"/></entry>`) + `</feed>`,
+			"title;link:url", "6 {title:Lakeside Paper Mill,link:https://s.test/n/2}"},
+		{"XML fields named by an attribute", `<rows>` + all(`<row><field name="workers">$jobs</field><field name="city">$town</field><field name="employer">$name</field></row>`) + `</rows>`, byNames, lakeside},
+		{"a text of one paragraph or several", each(0, 1, `<article><b class=author>$name</b><div class=post><p>We have left $town for good.</p></div></article>`) +
+			each(1, 6, `<article><b class=author>$name</b><div class=post><p>We have left $town.</p><p>It was time.</p></div></article>`),
+			"author=Akron Tool Works;text=We have left Akron for good.", "6 {author:Lakeside Paper Mill,text:We have left Lorain. It was time.}"},
+		{"a link by its words, not its neighbour's", `<table><tr><th>Body<th>Files` + all(`<tr><td>$name<td><a href=/a/$n.pdf>Agenda</a> <a href=/m/$n.pdf>Minutes</a> <a href=/v/$n>Video</a>`),
+			"body;minutes:url", "6 {body:Lakeside Paper Mill,minutes:https://s.test/m/2.pdf}"},
 		{"a heading above the rows", `<h2>May</h2><ul>` + each(0, 3, `<li>$name`) + `</ul><h2>June</h2><ul>` + each(3, 6, `<li>$name`) + `</ul>`, "employer=Buckeye Glass;month=June", "6 {employer:Lakeside Paper Mill,month:May}"},
 		{"days with several records each", `<h2>May 3, 2026</h2><ul>` + each(0, 2, event) + `</ul><h2>May 4, 2026</h2><ul>` + each(2, 3, event) + `</ul><h2>May 14, 2026</h2><ul>` + each(3, 6, event) + `</ul>`,
 			"title;date:date;location", "6 {title:Lakeside Paper Mill,date:2026-05-03,location:Lorain}"},
