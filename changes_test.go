@@ -121,6 +121,27 @@ func TestWhatAPollAnnounces(t *testing.T) {
 	}
 }
 
+func TestATokenOfTheVisitInEachLinkIsNoChange(t *testing.T) {
+	for _, parameter := range []string{"?searchId", "?utm_source", ";jsessionid"} {
+		listing := func(token string, workers int) string {
+			rows := ""
+			for i, name := range []string{"Acme Tools", "Birch Foods", "Cedar Glass"} {
+				rows += fmt.Sprintf(`<tr><td><a href="/n/%d%s=%s">%s</a><td>%d`, i, parameter, token, name, 40+i*i*i/8*workers)
+			}
+			return "<table><tr><th>Employer<th>Workers" + rows + "</table>"
+		}
+		w := watchOne(t, `url: SITE/n, fields: [employer, "workers:int", "link:url"]`)
+		w.serve("/n", listing("a81f3c", 5))
+		w.poll(fresh, anyChanges...)
+		w.serve("/n", listing("77be02", 5))
+		w.poll(same)
+		w.serve("/n", listing("c90d11", 9))
+		if run := w.poll(fresh, anyChanges...); run.Amended != 1 || run.Added+run.Removed != 0 {
+			t.Errorf("%s: got %+v", parameter, run)
+		}
+	}
+}
+
 func TestALostURLHoldsOnlyItsOwnRecords(t *testing.T) {
 	w := watchOne(t, `url: [SITE/open, SITE/closed], `+noticeFields)
 	w.serve("/open", noticeTable(acme, birch, elm))

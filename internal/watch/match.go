@@ -38,6 +38,8 @@ type matcher struct {
 	// gone, for the keys of the rows that matched no current record outright.
 	current []*known
 	byKey   map[string][]*known
+	// tokens has the parameters of each url field that differ from visit to visit.
+	tokens map[string][]string
 	// isWholesale says that most rows of a snapshot are not as they were.
 	isWholesale bool
 }
@@ -80,9 +82,11 @@ func (m *matcher) match(ctx context.Context, stored []*store.Record, isComplete 
 		}
 	}
 	m.isWholesale = 2*len(open) > len(m.rows) && !m.target.appends()
+	m.tokens = visitTokens(m.fields, m.rows)
 	if m.matchRest(open); m.key.Weak {
 		m.matchRespelt(open)
 	}
+	m.matchRelinked(open)
 	return nil
 }
 
@@ -216,7 +220,7 @@ func (m *matcher) differences(r *row, k *known) (differences int) {
 		if i < 0 || slices.Contains(m.retyped, cell.Name) || isWhereabouts(cell.Name) {
 			continue
 		}
-		if was, is := record.Text(old[i].Value), record.Text(cell.Value); was != is && (!repaired || folded(was) != folded(is)) {
+		if was, is := m.steadyText(old[i]), m.steadyText(cell); was != is && (!repaired || folded(was) != folded(is)) {
 			differences++
 		}
 	}
