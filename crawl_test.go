@@ -254,6 +254,21 @@ func TestOnePageUnderTwoURLsCountsOnce(t *testing.T) {
 	crawlAll(t, crawlingEngine(t, ""), bySitemap(shop)).expect("duplicate:2 other_template:5 validated:38").expectProducts(38)
 }
 
+func TestARedirectToALaterPageIsTheDuplicate(t *testing.T) {
+	t.Parallel()
+	shop := crawltest.NewShop(t, crawltest.Settings{Products: 40, Before: func(w http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path == "/p/20" {
+			http.Redirect(w, r, "/p/39", http.StatusMovedPermanently)
+		}
+		return r.URL.Path == "/p/20"
+	}})
+	for _, p := range crawlAll(t, crawlingEngine(t, ""), bySitemap(shop)).expect("duplicate:1 other_template:5 validated:39").pages {
+		if (p.Outcome == "duplicate") != (p.Result.URL == shop.URL+"/p/20") {
+			t.Errorf("%s is %s", p.Result.URL, p.Outcome)
+		}
+	}
+}
+
 func TestASitemapLeadsToNoOtherPrivateHostAndNoFile(t *testing.T) {
 	t.Parallel()
 	other := crawltest.NewShop(t, crawltest.Settings{Products: 1})

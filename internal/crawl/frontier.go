@@ -145,11 +145,19 @@ func (f *frontier) queued(row *store.CrawlPage, lane string) *store.CrawlPage {
 // settle stores outcomes. With mayRetry, a page that its host failed to serve goes once to the end of its lane.
 func (f *frontier) settle(ctx context.Context, outcomes []*outcome, mayRetry bool) error {
 	prefix := f.prefix(f.state.Pass)
-	var identities []string
+	var identities, targets []string
 	for _, o := range outcomes {
 		if o.content != "" {
 			identities = append(identities, prefix+o.content)
 		}
+		if o.leadsTo != nil {
+			targets = append(targets, f.pageKey(*o.leadsTo))
+		}
+	}
+	// Of a page and a redirect to it, the redirect is the duplicate, whichever is read first.
+	listed, err := f.tx.KeysInPass(ctx, f.state.Pass, targets)
+	if err != nil {
+		return err
 	}
 	known, err := f.tx.KnownIdentities(ctx, identities)
 	if err != nil {
@@ -167,7 +175,7 @@ func (f *frontier) settle(ctx context.Context, outcomes []*outcome, mayRetry boo
 			again = append(again, f.queued(&row, lane))
 			continue
 		}
-		if identity := prefix + o.content; known[identity] {
+		if identity := prefix + o.content; known[identity] || o.leadsTo != nil && listed[f.pageKey(*o.leadsTo)] {
 			row.Status = string(Duplicate)
 		} else if o.content != "" {
 			row.Identity, known[identity] = identity, true

@@ -26,6 +26,8 @@ type memory struct {
 	// Links is null for a page whose links were not looked at.
 	Links     []string `json:"links"`
 	Canonical string   `json:"canonical,omitempty"`
+	// LeadsTo is the other URL that this one redirects to.
+	LeadsTo string `json:"leads_to,omitempty"`
 	history
 }
 

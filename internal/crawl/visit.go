@@ -37,6 +37,8 @@ type outcome struct {
 	history history
 	// content is equal for copies of one page, and empty for a page that is nobody's copy.
 	content string
+	// leadsTo is the page that this one redirects to, if the crawl would read that.
+	leadsTo *address
 	links   []string
 	// hostFailed says that the host was in trouble, and lost that the page may well have links.
 	hostFailed, lost bool
@@ -138,6 +140,7 @@ func (d visitDriver) Fetch(ctx context.Context, request page.Request) (*page.Pag
 		return nil, err
 	}
 	if asks && (p.Status == http.StatusNotModified || p.Status == http.StatusOK && digest(p.Body) == d.before.Body) {
+		d.before.LeadsTo = d.redirectedTo(p.FinalURL)
 		if p.Status == http.StatusOK {
 			d.before.ETag, d.before.Modified = p.Header.Get("ETag"), p.Header.Get("Last-Modified")
 		}
@@ -239,11 +242,23 @@ func (v *Visit) remember(ctx context.Context, m *memory, reads bool) {
 	}
 	if v.doc != nil {
 		m.Canonical = canonicalOf(v.doc)
+		m.LeadsTo = v.redirectedTo(v.doc.URL)
 	}
 	// A page can stay as it is while what its scripts or its other pages show does not.
 	if v.plain != nil && v.rendered == nil && !v.run.Compound {
 		m.ETag, m.Modified, m.Body = v.plain.Header.Get("ETag"), v.plain.Header.Get("Last-Modified"), digest(v.plain.Body)
 	}
+}
+
+// redirectedTo returns the URL that the page came from, if that is not the visit's own.
+func (v *Visit) redirectedTo(finalURL string) string {
+	if finalURL == v.row.URL {
+		return ""
+	}
+	if final, err := normalise(finalURL); err == nil && final.key != v.address.key {
+		return final.url
+	}
+	return ""
 }
 
 func (v *Visit) conclude(m *memory, reads bool) (o *outcome, err error) {
@@ -261,6 +276,11 @@ func (v *Visit) conclude(m *memory, reads bool) (o *outcome, err error) {
 		row.Status = string(Followed)
 	case m.Canonical != "" && len(m.Hashes) > 0:
 		o.content = m.Canonical + " " + digest([]byte(strings.Join(m.Hashes, "")))
+		if m.LeadsTo != "" {
+			if final, err := normalise(m.LeadsTo); err == nil && v.run.reads(final) {
+				o.leadsTo = &final
+			}
+		}
 	}
 	if v.run.KeepPages && !v.run.Compound {
 		if o.fetched = v.rendered; o.fetched == nil {

@@ -8,7 +8,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/reweave/reweave/internal/loop"
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
 	"github.com/reweave/reweave/schema"
 )
@@ -131,6 +133,15 @@ func (r *run) readDetails(ctx context.Context, listing *visit, addresses []strin
 	found := make(map[string]*record.Result, len(addresses))
 	for i, address := range addresses {
 		found[address] = results[i]
+	}
+	for _, address := range addresses {
+		// A withdrawn record's link may lead to its successor, whose values are not this row's.
+		if held, ok := listing.details.Load(address); ok {
+			if final := held.(*page.Page).FinalURL; final != address && found[final] != nil {
+				found[address] = loop.Failed(address, "it redirects to the page of another row, "+final)
+				listing.details.Delete(address)
+			}
+		}
 	}
 	return found, err
 }

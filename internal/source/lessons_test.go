@@ -127,6 +127,21 @@ func TestABlankDetailLeavesTheListingsValue(t *testing.T) {
 	want(t, s.read(s.job("/", Options{Detail: "link"}, "employer", "link:url", "workers:int", "contact")), record.Validated, "", 6)
 }
 
+func TestADetailThatRedirectsToAnotherRowsIsLost(t *testing.T) {
+	site := register(fullRow)
+	s := newSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/n/2" {
+			http.Redirect(w, r, "/n/3", http.StatusFound)
+		} else {
+			site.ServeHTTP(w, r)
+		}
+	}))
+	result := s.read(s.job("/", Options{Detail: "link"}, "employer", "link:url", "workers:int", "contact"))
+	if want(t, result, record.NeedsReview, "the page of another row", 6); result.Records[1].Get("contact") != nil {
+		t.Errorf("got %v", result.Records[1])
+	}
+}
+
 func TestALostDetailKeepsItsRow(t *testing.T) {
 	site := register(fullRow)
 	delete(site, "/n/1")
