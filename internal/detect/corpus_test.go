@@ -59,6 +59,9 @@ func TestCorpusWalls(t *testing.T) {
 		if wall := Wall(c.page, c.doc); (wall != nil) != c.isWall {
 			t.Errorf("%s: got %v", c.name, wall)
 		}
+		if c.isWall && c.doc != nil && ShowsContent(c.page, c.doc) {
+			t.Errorf("%s passes at a glance", c.name)
+		}
 	}
 }
 

@@ -64,7 +64,7 @@ func (o *outline) headings(level, count int) (texts []string) {
 
 // outlineOf stops reading once the page is too long for a wall.
 func outlineOf(doc *tree.Doc) *outline {
-	w := &outliner{}
+	w := &outliner{enough: tooLong}
 	switch {
 	case doc == nil:
 	case doc.Kind == tree.HTML:
@@ -83,6 +83,9 @@ type outliner struct {
 	pending      strings.Builder
 	pendingProse bool
 	nodes        int
+	// enough is the prose at which reading stops. A glance also passes by the frame and what is hidden.
+	enough   int
+	glancing bool
 }
 
 // place is what a node inherits from its ancestors.
@@ -96,14 +99,14 @@ func (w *outliner) visit(n *html.Node, at place) {
 	if w.nodes++; w.nodes == mostNodes {
 		w.prose += tooLong + 1 // no wall is built of so much
 	}
-	if w.prose > tooLong {
+	if w.prose > w.enough {
 		return
 	}
 	if n.Type == html.TextNode {
 		w.text(n.Data, at)
 		return
 	}
-	if n.Type == html.ElementNode && !w.element(n, &at) {
+	if n.Type == html.ElementNode && !w.element(n, &at) || w.glancing && (at.hidden || at.framed) {
 		return
 	}
 	block := tree.IsBlock(n) && !at.hidden && at.heading == 0
@@ -111,13 +114,13 @@ func (w *outliner) visit(n *html.Node, at place) {
 		w.endLine(0)
 		at.heading = tree.HeadingLevel(n)
 	}
-	for c := n.FirstChild; c != nil; c = c.NextSibling {
+	for c := tree.Opened(n).FirstChild; c != nil; c = c.NextSibling {
 		w.visit(c, at)
 	}
 	if block {
 		w.endLine(at.heading)
 	}
-	if !w.records && !at.hidden && !at.framed && w.prose <= tooLong {
+	if !w.records && !w.glancing && !at.hidden && !at.framed && w.prose <= tooLong {
 		w.records = listsRecords(n)
 	}
 }

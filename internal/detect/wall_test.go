@@ -107,6 +107,25 @@ func TestWalls(t *testing.T) {
 			if wall := Wall(reply(200, body)); causeOf(wall) != want {
 				t.Errorf("%s, %s: got %v", want, name, wall)
 			}
+			if p, doc := reply(200, body); doc != nil && ShowsContent(p, doc) {
+				t.Errorf("%s, %s: it passes at a glance", want, name)
+			}
+		}
+	}
+}
+
+func TestOnlyALongPageUnderPlainHeadlinesPassesAtAGlance(t *testing.T) {
+	long := strings.Repeat(paragraph, 20)
+	for body, want := range map[string]bool{
+		site("Brass lamp", `<h1>Brass lamp</h1>`+long):                             true,
+		site("Brass lamp", `<h1>Brass lamp</h1>`+paragraph):                        false,
+		site("Shop", long+`<h1>Page not found</h1>`):                               false,
+		site("Sign in", long+loginBox):                                             false,
+		long + site("Shop", `<p>Something went wrong.</p>`):                        false,
+		site("Shop", `<h1>Lamp</h1><div hidden>`+long+`</div><nav>`+long+`</nav>`): false,
+	} {
+		if ShowsContent(reply(200, body)) != want {
+			t.Errorf("%.80q…%q: want %v", body, body[len(body)-100:], want)
 		}
 	}
 }

@@ -32,8 +32,7 @@ func (l *Loop) Cues(ctx context.Context, p *page.Page, s schema.Schema) *tree.Cu
 func (g *Given) Cues(context.Context, *page.Page, schema.Schema) *tree.Cues { return g.version.cues() }
 
 func (v *version) cues() *tree.Cues {
-	// A page with few values is looked over for a wall, which takes all of it.
-	if v.State != store.Trusted || v.Recipe.Rows == nil && len(v.Recipe.Fields) < fewValues {
+	if v.State != store.Trusted {
 		return nil
 	}
 	program, _ := v.program() // a version that serves has compiled

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/reweave/reweave/internal/detect"
 	"github.com/reweave/reweave/internal/learn"
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/page"
@@ -29,7 +30,7 @@ func (v *visit) reuse() *record.Result {
 			best = nil
 		}
 	}
-	if best != nil && best.rows() > 0 && (best.values() >= fewValues || !v.solidWall() || v.isNamedLikeAnError(best)) {
+	if best != nil && best.rows() > 0 && (best.values() >= fewValues || detect.ShowsContent(v.Page, v.Doc) || !v.solidWall() || v.isNamedLikeAnError(best)) {
 		if len(best.missing) > 0 && v.isTimeToSeek(best) {
 			v.lacking = best
 			return nil

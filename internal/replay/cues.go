@@ -19,7 +19,9 @@ func (p *Program) findCues() *tree.Cues {
 			cues.Elements = append(cues.Elements, cue)
 		}
 	}
-	if p.rows != nil {
+	if p.rows == nil {
+		cues.Elements = tree.HeadlineCues() // a page with few values is looked over for a wall
+	} else {
 		searches, others = append(searches, p.rows.css), append(others, p.rows.table)
 		if p.rows.Data != "" {
 			add(tree.DataCue(p.rows.data.root()))

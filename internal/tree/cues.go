@@ -22,6 +22,9 @@ type Cue struct {
 	IsWord bool
 }
 
+// HeadlineCues stand for the parts in which a page says what it is about.
+func HeadlineCues() []Cue { return []Cue{{Tag: "h1"}, {Tag: "main"}} }
+
 // Match reports whether the cue stands for an element.
 func (c *Cue) Match(n *html.Node) bool {
 	for i := range n.Attr {

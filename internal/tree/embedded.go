@@ -2,7 +2,6 @@ package tree
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -40,9 +39,7 @@ func (d *Doc) Data(name string) *html.Node {
 	}
 	e := d.embedded
 	if !e.all && !e.parsed[name] {
-		if d.cues != nil && !slices.Contains(d.cues.Elements, DataCue(name)) {
-			d.Unfold()
-		}
+		d.Reveal(DataCue(name))
 		Skim(d.Root, func(n *html.Node) bool {
 			if n.DataAtom == atom.Script && n.FirstChild != nil {
 				e.read(n, name)
@@ -152,7 +149,7 @@ func (e *embedded) readLinkedData(text string) {
 
 // Child returns the first child element with the tag or key, or nil.
 func Child(n *html.Node, name string) *html.Node {
-	for c := opened(n).FirstChild; c != nil; c = c.NextSibling {
+	for c := Opened(n).FirstChild; c != nil; c = c.NextSibling {
 		if c.Type == html.ElementNode && c.Data == name {
 			return c
 		}

@@ -31,6 +31,13 @@ func (d *Doc) KeepFoldsFor(cues *Cues) {
 	}
 }
 
+// Reveal unfolds the page unless no fold hides what these cues stand for.
+func (d *Doc) Reveal(cues ...Cue) {
+	if d.cues != nil && slices.ContainsFunc(cues, func(cue Cue) bool { return !slices.Contains(d.cues.Elements, cue) }) {
+		d.Unfold()
+	}
+}
+
 // Unfold parses the folds at and below n.
 func Unfold(n *html.Node) {
 	var holders []*html.Node
@@ -56,8 +63,8 @@ func Skim(n *html.Node, visit func(*html.Node) bool) {
 
 func isFolded(n *html.Node) bool { return n.FirstChild != nil && n.FirstChild.Type == foldNode }
 
-// opened returns n with its real children.
-func opened(n *html.Node) *html.Node {
+// Opened returns n with its real children.
+func Opened(n *html.Node) *html.Node {
 	if isFolded(n) {
 		open(n)
 	}

@@ -24,7 +24,7 @@ func (s Span) Walk(visit func(*html.Node) bool) {
 
 // Walk visits n and its descendants in page order. It goes into a node only when visit returns true.
 func Walk(n *html.Node, visit func(*html.Node) bool) {
-	if visit(opened(n)) {
+	if visit(Opened(n)) {
 		for c := n.FirstChild; c != nil; c = c.NextSibling {
 			Walk(c, visit)
 		}
@@ -36,7 +36,7 @@ func Find(n *html.Node, tag atom.Atom) *html.Node {
 	if n.DataAtom == tag {
 		return n
 	}
-	for c := opened(n).FirstChild; c != nil; c = c.NextSibling {
+	for c := Opened(n).FirstChild; c != nil; c = c.NextSibling {
 		if found := Find(c, tag); found != nil {
 			return found
 		}
@@ -63,7 +63,7 @@ func Before(n *html.Node) *html.Node {
 	if n.PrevSibling == nil {
 		return n.Parent
 	}
-	for n = n.PrevSibling; opened(n).LastChild != nil; n = n.LastChild {
+	for n = n.PrevSibling; Opened(n).LastChild != nil; n = n.LastChild {
 	}
 	return n
 }

@@ -29,7 +29,7 @@ func (s Span) Next(n *html.Node) *html.Node {
 // Inside returns the nodes that a step down from the span leads to: a lone element's children, else its own nodes.
 func (s Span) Inside() Span {
 	if s.First != nil && s.First == s.Last && s.First.Type != html.TextNode {
-		n := opened(s.First)
+		n := Opened(s.First)
 		return Span{n.FirstChild, n.LastChild}
 	}
 	return s
@@ -127,7 +127,7 @@ func (w *textWriter) node(n *html.Node, keepLines bool) {
 		if block {
 			w.gap(w.newline)
 		}
-		for c := opened(n).FirstChild; c != nil; c = c.NextSibling {
+		for c := Opened(n).FirstChild; c != nil; c = c.NextSibling {
 			w.node(c, keepLines || KeepsLines(n))
 		}
 		if block {

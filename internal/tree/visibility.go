@@ -17,7 +17,7 @@ func IsBlank(n *html.Node) bool {
 	if n.Type != html.ElementNode || Unseen(n) {
 		return true
 	}
-	for c := opened(n).FirstChild; c != nil; c = c.NextSibling {
+	for c := Opened(n).FirstChild; c != nil; c = c.NextSibling {
 		if !IsBlank(c) {
 			return false
 		}
