@@ -13,7 +13,7 @@ import (
 // harvestAbove offers the headings that stand above runs of rows.
 func (h *harvester) harvestAbove() {
 	rows := h.region.rows
-	if h.region.single || tree.IsData(rows[0].First) {
+	if h.region.single || tree.IsData(rows[0].First) || h.hasTextBetweenAll() {
 		return
 	}
 	var ways []way
@@ -45,6 +45,21 @@ func (h *harvester) harvestAbove() {
 			}
 		}
 	}
+}
+
+// hasTextBetweenAll reports a long region with words before each of its rows. These head no runs, and to try each costs a pass over the page.
+func (h *harvester) hasTextBetweenAll() bool {
+	const long, tried = 2000, 50
+	rows := h.region.rows
+	if len(rows) < long {
+		return false
+	}
+	for i := 1; i < tried; i++ {
+		if at := i * len(rows) / tried; h.headingsBefore(rows[at].First, rows[at-1].Last) == nil {
+			return false
+		}
+	}
+	return true
 }
 
 // headingsBefore returns the ways to the short texts that stand between stop and a row.

@@ -109,6 +109,9 @@ func (s *survey) prior(r *region) float64 {
 	if total.linkText >= total.text*19/20 && text < 40 {
 		prior-- // a menu
 	}
+	if r.locator.Span && r.straddles() {
+		prior -= 2
+	}
 	if len(r.locator.Headers) > 1 {
 		prior++
 	}
@@ -116,6 +119,31 @@ func (s *survey) prior(r *region) float64 {
 		prior -= 1.5
 	}
 	return prior
+}
+
+// straddles reports rows that each join the end of one record to the start of the next. They have a heading within
+// them, whose like stands before the first row and is missing from the last.
+func (r *region) straddles() bool {
+	levelIn := func(row replay.Row) int {
+		for n := row.First; n != nil; n = row.Next(n) {
+			if level := tree.HeadingLevel(n); level > 0 {
+				return level
+			}
+		}
+		return 0
+	}
+	first, last := r.rows[0], r.rows[len(r.rows)-1]
+	level := levelIn(first)
+	if level == 0 || tree.HeadingLevel(first.First) > 0 || levelIn(last) == level || levelIn(r.rows[len(r.rows)/2]) != level {
+		return false
+	}
+	const near = 20
+	for n, steps := first.First.PrevSibling, 0; n != nil && steps < near; n, steps = n.PrevSibling, steps+1 {
+		if tree.HeadingLevel(n) == level {
+			return true
+		}
+	}
+	return false
 }
 
 func zonePenalty(z zone) (penalty float64) {

@@ -109,6 +109,7 @@ func TestLearning(t *testing.T) {
 		{"a grid of cards", `<div class=row>` + each(0, 3, `<div class=card><h3>$name</h3><i>$town</i><b>$jobs</b></div>`) + `</div><div class=row>` + each(3, 6, `<div class=card><h3>$name</h3><i>$town</i><b>$jobs</b></div>`), byExample, lakeside},
 		{"pinned rows beside the others", `<ul>` + each(0, 2, `<li class=pinned><h3>$name</h3><i class=city>$town</i><b class=workers>$jobs</b>`) + each(2, 6, `<li class=plain><h3>$name</h3><i class=city>$town</i><b class=workers>$jobs</b>`), byNames, lakeside},
 		{"records that span siblings", all(`<h3>$name</h3><p>City: $town</p><p>Workers: $jobs</p>`), byNames, lakeside},
+		{"discovery of records that span siblings", all(`<h3>$name</h3><p><b>City:</b> $town</p><p><b>Workers:</b> $jobs</p>`), "", "6 {title:Lakeside Paper Mill,city:Lorain,workers:1250}"},
 		{"runs of plain paragraphs", all(`<p>Company: $name</p><p>City: $town</p><p>Workers: $jobs</p>`), byNames, lakeside},
 		{"lines of prose", `<p>` + all(`$name of $town will lay off $jobs people.<br>`), byExample, lakeside},
 		{"several values in one cell", `<table><tr><th>Notice<th>Jobs` + all(`<tr><td>$name ($town)<td>$jobs`), byExample, lakeside},
