@@ -20,10 +20,12 @@ type Cue struct {
 	Tag, Key, Text string
 	// IsWord says that white space sets the text off, as it does a class.
 	IsWord bool
+	// IsShallow says that the element with the tag is needed, but that its content may be folded.
+	IsShallow bool
 }
 
 // HeadlineCues stand for the parts in which a page says what it is about.
-func HeadlineCues() []Cue { return []Cue{{Tag: "h1"}, {Tag: "main"}} }
+func HeadlineCues() []Cue { return []Cue{{Tag: "h1"}, {Tag: "main", IsShallow: true}} }
 
 // Match reports whether the cue stands for an element.
 func (c *Cue) Match(n *html.Node) bool {
@@ -48,14 +50,17 @@ func (c *Cue) isIn(value string) bool {
 	}
 }
 
-func (c *Cues) hasTag(name string) bool {
+// forTag returns a cue that stands for a tag, or nil.
+func (c *Cues) forTag(name string) (found *Cue) {
 	for i := range c.Elements {
-		if c.Elements[i].Tag == name {
-			return true
+		if cue := &c.Elements[i]; cue.Tag == name && (found == nil || found.IsShallow) {
+			found = cue
 		}
 	}
-	return false
+	return found
 }
+
+func (c *Cues) hasTag(name string) bool { return c.forTag(name) != nil }
 
 // mayBeIn reports whether an attribute, as it is written, may be that of a cue.
 func (c *Cues) mayBeIn(key, source string) bool {

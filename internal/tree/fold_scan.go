@@ -101,7 +101,11 @@ func (f *folder) text(s string, start, from int) int {
 // startTag returns where the markup goes on.
 func (f *folder) startTag(s string, start int, t *tag) int {
 	t.readName(s, start+1)
-	isCue := f.cues.hasTag(t.name)
+	byTag := f.cues.forTag(t.name)
+	isCue := byTag != nil && !byTag.IsShallow
+	if byTag != nil && !isCue {
+		f.keep()
+	}
 	for key, value := t.readAttribute(s); key != ""; key, value = t.readAttribute(s) {
 		isCue = isCue || f.cues.mayBeIn(key, value)
 	}

@@ -21,7 +21,7 @@ func countFolds(root *html.Node) (folds int) {
 }
 
 func TestWhatIsFolded(t *testing.T) {
-	cues := &Cues{Elements: []Cue{{Key: "class", Text: "price", IsWord: true}, {Tag: "h1"}}, Labels: []string{"instock"}}
+	cues := &Cues{Elements: []Cue{{Key: "class", Text: "price", IsWord: true}, {Tag: "h1"}, {Tag: "main", IsShallow: true}}, Labels: []string{"instock"}}
 	for _, test := range []struct {
 		name, before, content string
 		folds                 int
@@ -29,6 +29,7 @@ func TestWhatIsFolded(t *testing.T) {
 		{"a menu", "", `<ul><li><a href=/>Home</a></li></ul><svg><title>x</title><path d=M /></svg><script>a<b</script>`, 1},
 		{"a class", "", `<p><span class="big price">9</span></p>`, 0},
 		{"a tag", "", `<H1>Name</H1>`, 0},
+		{"the content of a shallow cue", "", `<main>` + filler + `</main>`, 1},
 		{"a label", "", `<p>&nbsp;IN St&#111;ck: 4</p>`, 0},
 		{"a label in pieces", "", `<b>In <i>stock</i></b>`, 0},
 		{"words that start as a label does", "", `<p>In stockings</p>`, 1},
@@ -171,6 +172,7 @@ func checkFolding(t *testing.T, seed uint64) (folds int, refused bool) {
 	lifted := checkLifting(t, page, []byte(page))
 	checkCues(t, page, Cue{Key: "class", Text: "cue"})
 	checkCues(t, page, Cue{Tag: []string{"tbody", "tr", "p", "br", "img", "b", "colgroup"}[seed%7]})
+	checkCues(t, page, Cue{Tag: []string{"div", "li", "span"}[seed%3], IsShallow: true})
 	root := parseLifted([]byte(page), &Cues{})
 	if root == nil {
 		return 0, lifted
