@@ -15,7 +15,7 @@ func paceCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	const smallest, leastRoom, large = 4 << 20, 10 << 20, 256 << 20
+	const smallest, leastRoom, large = 4 << 20, 20 << 20, 256 << 20
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(smallest, sample[0].Value.Uint64())

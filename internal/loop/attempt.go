@@ -108,7 +108,7 @@ func (a *attempt) rows() int {
 	return len(a.records)
 }
 
-// values counts the values that were read, up to fewValues.
+// values counts the values that were read, up to replay.FewValues.
 func (a *attempt) values() int {
 	a.read()
 	count := 0
@@ -118,7 +118,7 @@ func (a *attempt) values() int {
 				count++
 			}
 		}
-		if count >= fewValues {
+		if count >= replay.FewValues {
 			break
 		}
 	}

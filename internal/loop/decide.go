@@ -7,17 +7,14 @@ import (
 
 	"github.com/reweave/reweave/internal/detect"
 	"github.com/reweave/reweave/internal/learn"
+	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
 )
 
-const (
-	// minFit is the share of its fields that a version must fill for the page to count as of its template.
-	minFit = 0.5
-	// fewValues is so little that a wall might supply it: every page has a title, a paragraph and a footer.
-	fewValues = 4
-)
+// minFit is the share of its fields that a version must fill for the page to count as of its template.
+const minFit = 0.5
 
 // reuse answers from the stored recipes, with no lock and no write. It returns nil where the learner is needed.
 func (v *visit) reuse() *record.Result {
@@ -30,7 +27,7 @@ func (v *visit) reuse() *record.Result {
 			best = nil
 		}
 	}
-	if best != nil && best.rows() > 0 && (best.values() >= fewValues || detect.ShowsContent(v.Page, v.Doc) || !v.solidWall() || v.isNamedLikeAnError(best)) {
+	if best != nil && best.rows() > 0 && (best.values() >= replay.FewValues || detect.ShowsContent(v.Page, v.Doc) || !v.solidWall() || v.isNamedLikeAnError(best)) {
 		if len(best.missing) > 0 && v.isTimeToSeek(best) {
 			v.lacking = best
 			return nil

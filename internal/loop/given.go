@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/reweave/reweave/internal/detect"
+	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/recipe"
@@ -34,7 +35,7 @@ func (g *Given) Read(job Job) *record.Result {
 	a := &attempt{version: g.version, reading: g.version.run(job.Doc), fields: job.fieldsFor(g.version)}
 	verdict := g.version.check(a.reading, nil)
 	a.doubts, a.notes = verdict.Doubts, verdict.Notes
-	if len(a.doubts) > 0 || a.values() < fewValues && !detect.ShowsContent(job.Page, job.Doc) {
+	if len(a.doubts) > 0 || a.values() < replay.FewValues && !detect.ShowsContent(job.Page, job.Doc) {
 		if wall := detect.Wall(job.Page, job.Doc); wall != nil && (wall.Cause != page.Shell || a.values() == 0) {
 			return Blocked(job.Page.URL, wall)
 		}

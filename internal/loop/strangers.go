@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/reweave/reweave/internal/learn"
+	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/store"
 	"github.com/reweave/reweave/page"
 	"github.com/reweave/reweave/record"
@@ -190,7 +191,7 @@ func (v *visit) vet(ctx context.Context) (*record.Result, error) {
 	reads := a.rows() > 0 && (a.holds() || a.version.State == store.Provisional)
 	whole := reads && !unlike && a.isFull()
 	// Any page has a heading, and many a price; few have three fields in a template's places by chance.
-	near, rich := place == level && likeness >= akin, a.values() >= fewValues-1
+	near, rich := place == level && likeness >= akin, a.values() >= replay.FewValues-1
 	accepted := slices.Contains(a.version.Accepted, doubtKey(v.strangeness()))
 
 	switch {

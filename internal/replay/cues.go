@@ -6,6 +6,9 @@ import (
 	"github.com/reweave/reweave/internal/tree"
 )
 
+// FewValues is so little that a wall might supply it: every page has a title, a paragraph and a footer.
+const FewValues = 4
+
 // Cues returns what the program searches a whole page for, so that a page can be folded for it. It is nil where the
 // program may need any part of a page.
 func (p *Program) Cues() *tree.Cues { return p.cues }
@@ -19,9 +22,9 @@ func (p *Program) findCues() *tree.Cues {
 			cues.Elements = append(cues.Elements, cue)
 		}
 	}
-	if p.rows == nil {
-		cues.Elements = tree.HeadlineCues() // a page with few values is looked over for a wall
-	} else {
+	if p.rows == nil && len(p.fields) < FewValues {
+		cues.Elements = tree.HeadlineCues() // such a page is looked over for a wall
+	} else if p.rows != nil {
 		searches, others = append(searches, p.rows.css), append(others, p.rows.table)
 		if p.rows.Data != "" {
 			add(tree.DataCue(p.rows.data.root()))

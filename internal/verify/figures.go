@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -29,8 +30,8 @@ func (c *checker) checkFigures(column *replay.Column, known *recipe.FieldProfile
 		c.Doubts = append(c.Doubts, doubt)
 	} else if f.Type == schema.Date {
 		return
-	} else if was, is := unitsOf(known.Samples), unitsOf(now); was.isSteady(3) && is.isSteady(1) && !strings.Contains(is.top, was.top) && !strings.Contains(was.top, is.top) {
-		c.doubt(Unit, f.Name, "%s may have changed its unit: %q has become %q", f.Name, was.top, is.top)
+	} else if was, is := remeasured(known.Samples, now); was != is {
+		c.doubt(Unit, f.Name, "%s may have changed its unit: %q has become %q", f.Name, was, is)
 	} else if factor := rescaled(before, now, column.Decimal); factor != 0 {
 		c.doubt(Unit, f.Name, "%s may have changed its unit: its known values are now %g times what they were", f.Name, factor)
 	}
@@ -78,17 +79,34 @@ func unitOf(text string) string {
 	}, text)
 }
 
-func unitsOf(values []string) *frequencies[string] {
-	units := newFrequencies[string]()
-	for _, text := range values {
-		if strings.ContainsAny(text, "0123456789") {
-			units.add(unitOf(text))
-		}
+// remeasured returns the one unit that the known numbers had, and the other one that all have now, or twice nothing.
+func remeasured(before, now []string) (was, is string) {
+	const fewest = 3
+	first, latest := slices.IndexFunc(before, hasDigits), slices.IndexFunc(now, hasDigits)
+	if first < 0 || latest < 0 {
+		return "", ""
 	}
-	return units
+	was, is = unitOf(before[first]), unitOf(now[latest])
+	if strings.Contains(is, was) || strings.Contains(was, is) || countIfAllIn(was, before) < fewest || countIfAllIn(is, now) == 0 {
+		return "", ""
+	}
+	return was, is
 }
 
-func (f *frequencies[T]) isSteady(fewest int) bool { return f.most >= fewest && f.most == f.all }
+// countIfAllIn counts the numbers among the values, or returns zero if one is of another unit.
+func countIfAllIn(unit string, values []string) (count int) {
+	for _, text := range values {
+		if !hasDigits(text) {
+			continue
+		}
+		if count++; unitOf(text) != unit {
+			return 0
+		}
+	}
+	return count
+}
+
+func hasDigits(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
 // rescaled returns the power of a thousand by which most of the known numbers have changed, or zero.
 func rescaled(before, now []string, mark schema.Decimal) float64 {
