@@ -169,9 +169,11 @@ func kinship(a, b token) float64 {
 		short, long = long, short
 	}
 	best := 0.0
+	areTwoWords := len(a.meanings) > 0 && len(b.meanings) > 0 && len(long) < len(short)+4
+	differInEnding := len(short) >= max(7, len(long)-3) && short[:len(short)-2] == long[:len(short)-2]
 	switch {
 	case a.filler || b.filler:
-	case isPartOf(short, long) && !(len(a.meanings) > 0 && len(b.meanings) > 0 && len(long) < len(short)+4), len(short) >= 6 && short[:len(short)-2] == long[:len(short)-2] && len(short) >= len(long)-3 && len(short) >= 7:
+	case isPartOf(short, long) && !areTwoWords, differInEnding:
 		best = 0.75
 	case len(short) >= 3 && strings.HasPrefix(long, short) && (a.meanings == nil || b.meanings == nil):
 		best = 0.5
