@@ -122,7 +122,7 @@ func TestWhatAPollAnnounces(t *testing.T) {
 }
 
 func TestATokenOfTheVisitInEachLinkIsNoChange(t *testing.T) {
-	for _, parameter := range []string{"?searchId", "?utm_source", ";jsessionid"} {
+	for _, parameter := range []string{"?searchId", "?utm_source", ";jsessionid", "?version"} {
 		listing := func(token string, workers int) string {
 			rows := ""
 			for i, name := range []string{"Acme Tools", "Birch Foods", "Cedar Glass"} {
@@ -134,6 +134,10 @@ func TestATokenOfTheVisitInEachLinkIsNoChange(t *testing.T) {
 		w.serve("/n", listing("a81f3c", 5))
 		w.poll(fresh, anyChanges...)
 		w.serve("/n", listing("77be02", 5))
+		if parameter == "?version" { // which is no token
+			w.poll(fresh, anyChanges...)
+			continue
+		}
 		w.poll(same)
 		w.serve("/n", listing("c90d11", 9))
 		if run := w.poll(fresh, anyChanges...); run.Amended != 1 || run.Added+run.Removed != 0 {

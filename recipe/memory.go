@@ -9,6 +9,10 @@ type Profile struct {
 	Unclaimed float64 `json:"unclaimed,omitempty"`
 	// SaysEmpty is for a template that has words such as "no results" on it even when it has records.
 	SaysEmpty bool `json:"says_empty,omitempty"`
+	// SaysTrouble is for one that always has words of an error on it, such as a form's hidden message.
+	SaysTrouble bool `json:"says_trouble,omitempty"`
+	// ShowedAll is for a listing that neither counted nor offered more records than it showed.
+	ShowedAll bool `json:"showed_all,omitempty"`
 	// Headers are the table headers that have been seen, so that a new one is mentioned once.
 	Headers []string `json:"headers,omitempty"`
 	// Skeleton is a sketch of the template's markup, which tells a redesign from a page that lacks a value.

@@ -169,6 +169,9 @@ func (n *number) readSign(text string, floor int) {
 	if width == 0 || start < floor || !strings.ContainsRune("-−–‑－▼+", sign) {
 		return
 	}
+	if sign == '▼' && !strings.HasPrefix(strings.TrimSpace(text[n.End:]), "%") {
+		return // before a level or a price it is only the trend
+	}
 	before, _ := runeBefore(text, start)
 	if currency, ok := currencyBefore(text, start); ok && !unicode.IsSpace(before) {
 		if isDigitBefore(text, skipSpaceBack(text, currency)) {
@@ -240,7 +243,7 @@ func (n *number) readMultiplier(text string) {
 		return
 	}
 	power := wordPower(word)
-	if power == 0 && len(word) <= 2 {
+	if power == 0 && (len(word) <= 2 || word == "Mds") {
 		_, money := currencyBefore(text, n.body.Start)
 		after, _ := runeAt(text, end)
 		if start > n.End && (after == '-' || after == '.' && wordAt(text, end+1) != "" || after == '&') {
@@ -248,15 +251,23 @@ func (n *number) readMultiplier(text string) {
 		}
 		// 1.2B and 7B are amounts, but suite 1300B is none.
 		compact := start == n.End && digitsAt(text, n.body.Start).count <= 3
-		if word == "L" && strings.Contains(text[:n.body.Start], "₹") { // a lakh, and elsewhere a litre
-			n.power, n.End = 5, end
-			return
-		}
-		power = letterPower(word, compact, money || unicode.Is(unicode.Sc, after))
+		power = max(letterPower(word, compact, money || unicode.Is(unicode.Sc, after)), rupeePower(word, text[:n.body.Start]))
 	}
 	if power > 0 {
 		n.power, n.End = power, end
 	}
+}
+
+// rupeePower reads a lakh or a crore. Beside another currency the letters are a litre and a credit.
+func rupeePower(word, before string) int {
+	switch currency := strings.TrimRight(before, ". \u00a0"); {
+	case !strings.HasSuffix(currency, "₹") && !strings.HasSuffix(currency, "Rs") && !strings.HasSuffix(currency, "INR"):
+	case word == "L":
+		return 5
+	case word == "Cr" || word == "cr":
+		return 7
+	}
+	return 0
 }
 
 func cjkPower(r rune) int {
@@ -280,12 +291,10 @@ func letterPower(word string, compact, money bool) int {
 		return 6
 	case word == "B" && compact, money && (word == "B" || word == "b"):
 		return 9
-	case money && word == "Md":
+	case money && (word == "Md" || word == "Mds"):
 		return 9
 	case money && word == "jt":
 		return 6
-	case money && (word == "Cr" || word == "cr"):
-		return 7
 	case money && (word == "T" || word == "tn"):
 		return 12
 	}
@@ -305,7 +314,7 @@ func wordPower(word string) int {
 	case "crore", "crores":
 		return 7
 	case "billion", "billions", "bn", "milliard", "milliards", "milliarde", "milliarden", "miliardi", "miljard",
-		"bilhão", "bilhões", "mrd", "mld", "mds", "млрд":
+		"bilhão", "bilhões", "mrd", "mld", "млрд":
 		return 9
 	case "trillion":
 		return 12

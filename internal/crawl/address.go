@@ -47,7 +47,7 @@ func normalise(raw string) (address, error) {
 	own = strings.TrimPrefix((&url.URL{Host: u.Host}).String(), "//") + own
 	a := address{url: u.Scheme + "://" + own, key: own, host: host, site: siteOf(u)}
 	query := strings.NewReplacer("{", "%7B", "}", "%7D").Replace(canonicalEscapes(u.RawQuery))
-	if parameters := slices.DeleteFunc(strings.Split(query, "&"), isTracking); len(parameters) > 0 {
+	if parameters := slices.DeleteFunc(strings.Split(query, "&"), IsTracking); len(parameters) > 0 {
 		a.url += "?" + strings.Join(parameters, "&")
 		slices.SortStableFunc(parameters, func(a, b string) int { return strings.Compare(nameOf(a), nameOf(b)) })
 		a.key += "?" + strings.Join(parameters, "&")
@@ -87,13 +87,8 @@ func nameOf(parameter string) string {
 	return name
 }
 
-// IsTracked reports a link that carries a session or a campaign.
-func IsTracked(link string) bool {
-	parts := strings.FieldsFunc(link, func(r rune) bool { return r == '?' || r == '&' || r == ';' })
-	return len(parts) > 1 && slices.ContainsFunc(parts[1:], isTracking)
-}
-
-func isTracking(parameter string) bool {
+// IsTracking reports a link's parameter that carries a session or a campaign.
+func IsTracking(parameter string) bool {
 	switch name := strings.ToLower(nameOf(parameter)); name {
 	case "gclid", "gbraid", "wbraid", "dclid", "fbclid", "msclkid", "yclid", "srsltid", "igshid", "mc_cid", "mc_eid", "_ga", "_gl",
 		"phpsessid", "jsessionid":

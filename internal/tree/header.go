@@ -234,7 +234,7 @@ func (g *Grid) isAmongRecords(i int) bool {
 		}
 		return row.Kind == BodyRow && words > 1
 	}
-	return i+1 < len(g.Rows) && isWordy(&g.Rows[i]) && isWordy(&g.Rows[i+1])
+	return i+1 < len(g.Rows) && isWordy(&g.Rows[i]) && isWordy(&g.Rows[i+1]) && !totalLabel.MatchString(firstText(&g.Rows[i+1]))
 }
 
 func isSubtotal(text string) bool {

@@ -68,7 +68,7 @@ func (c *checker) checkEmpty() {
 		c.doubt(NoRows, "", "the table has rows, but each is one cell across its columns")
 	case r.Doc.Kind == tree.HTML && messageIn(r.Grids) != "":
 		c.doubt(NoRows, "", "in place of its rows the table says %q", tree.Shorten(messageIn(r.Grids), 80))
-	case r.Doc.Kind == tree.HTML && detect.Trouble(r.Doc) != "":
+	case r.Doc.Kind == tree.HTML && (c.profile == nil || !c.profile.SaysTrouble) && detect.Trouble(r.Doc) != "":
 		c.doubt(NoRows, "", "there are no rows, and the page says %q", tree.Shorten(detect.Trouble(r.Doc), 80))
 	case c.knownValuesOutside() > 0:
 		c.doubt(NoRows, "", "the recipe finds no rows, though earlier records are still on the page")

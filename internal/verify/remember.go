@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reweave/reweave/internal/detect"
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/recipe"
@@ -35,7 +36,11 @@ func Remember(reading *replay.Reading, profile *recipe.Profile, history *recipe.
 		return
 	}
 	if profile.Runs++; profile.Skeleton == nil {
-		profile.Skeleton, profile.SaysEmpty = skeleton(reading.Doc), reading.Program.Recipe.Rows != nil && SaysEmpty(reading.Doc)
+		isListing := reading.Program.Recipe.Rows != nil
+		profile.Skeleton, profile.SaysEmpty = skeleton(reading.Doc), isListing && SaysEmpty(reading.Doc)
+		if isListing && reading.Doc.Kind == tree.HTML {
+			profile.SaysTrouble, profile.ShowedAll = detect.Trouble(reading.Doc) != "", !showsOnlyPart(reading.Doc, len(reading.Rows))
+		}
 		unclaimed, _ := lookAlikes(reading)
 		profile.Unclaimed = float64(unclaimed) / float64(len(reading.Rows))
 	}

@@ -48,7 +48,7 @@ func (c *checker) checkAbsent() {
 
 // standsElsewhere reports a field that is absent, though the value that it last had here is still on the page.
 func (c *checker) standsElsewhere(name string) bool {
-	const shortest = 5
+	const shortest, longestLabel = 5, 3
 	if c.history == nil || len(c.history.Columns[name]) != 1 || len(c.history.Columns[name][0]) < shortest {
 		return false
 	}
@@ -59,7 +59,7 @@ func (c *checker) standsElsewhere(name string) bool {
 	tree.Walk(c.reading.Doc.Root, func(n *html.Node) bool {
 		if n.Type == html.TextNode && !found {
 			before, ends := strings.CutSuffix(tree.Collapse(n.Data), value)
-			found = ends && (before == "" || strings.HasSuffix(before, ": ")) && !detect.InFrame(n) && !IsAmongOthers(n)
+			found = ends && (before == "" || strings.HasSuffix(before, ": ") && len(strings.Fields(before)) <= longestLabel) && !detect.InFrame(n) && !IsAmongOthers(n)
 		}
 		return !found && !tree.Unseen(n)
 	})
@@ -84,13 +84,21 @@ func IsAmongOthers(n *html.Node) bool {
 		if n.Type == html.ElementNode && NamesOthers(tree.Attr(n, "class")+" "+tree.Attr(n, "id")) && tree.Find(n, atom.H1) == nil {
 			return true
 		}
+		isBox := true // nothing of another sort stands between it and the heading
 		for before, back := n.PrevSibling, 0; before != nil && back < farthest; before, back = before.PrevSibling, back+1 {
-			if level := tree.HeadingLevel(before); level == 1 || level == 2 || level > 0 && NamesOthers(tree.Text(before)) {
-				return level > 1 && NamesOthers(tree.Text(before))
+			if level := tree.HeadingLevel(before); level == 1 || level == 2 || level > 0 && headsOthers(before) {
+				return level > 1 && isBox && headsOthers(before)
 			}
+			isBox = isBox && (before.Data == n.Data || before.DataAtom == atom.P || tree.IsBlank(before))
 		}
 	}
 	return false
+}
+
+// headsOthers reports a heading such as "Related products", unlike "Budget and related documents".
+func headsOthers(heading *html.Node) bool {
+	text := strings.ToLower(tree.Text(heading))
+	return NamesOthers(text) && !strings.Contains(text, " and ") && !strings.Contains(text, " & ")
 }
 
 // NamesOthers reports words such as "related" and "you may also like".

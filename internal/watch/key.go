@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/reweave/reweave/internal/crawl"
 	"github.com/reweave/reweave/record"
 	"github.com/reweave/reweave/schema"
 )
@@ -82,8 +81,6 @@ func inferKey(fields []schema.Field, rows []*row) *key {
 		case f.IsOrigin() || numbersTheRows(f, rows):
 		case filled && isIdentifier(f):
 			identifiers = append(identifiers, f.Name)
-		case f.Type == schema.URL && slices.ContainsFunc(distinct, func(values record.Record) bool { return crawl.IsTracked(record.Text(values.Get(f.Name))) }):
-			others = append(others, f.Name) // it may differ on every visit
 		case filled && f.Type == schema.URL:
 			links = append(links, f.Name)
 		case f.Type == schema.String:

@@ -25,8 +25,8 @@ func visitTokens(fields []schema.Field, rows []*row) map[string][]string {
 			tokens[f.Name] = []string{sessionInPath}
 		}
 		for name, values := range queryOf(rows[0].Get(f.Name)) {
-			isShared := isCode(values[0]) && !slices.ContainsFunc(rows, func(r *row) bool { return queryOf(r.Get(f.Name)).Get(name) != values[0] })
-			if isShared || crawl.IsTracked("?"+name) {
+			isShared := isCode(name, values[0]) && !slices.ContainsFunc(rows, func(r *row) bool { return queryOf(r.Get(f.Name)).Get(name) != values[0] })
+			if isShared || crawl.IsTracking(name) {
 				tokens[f.Name] = append(tokens[f.Name], name)
 			}
 		}
@@ -40,10 +40,13 @@ func queryOf(link any) url.Values {
 	return values
 }
 
-// isCode reports a value that no person chose, as a year or a date is.
-func isCode(value string) bool {
-	const shortest, longestDate = 6, 10
-	return len(value) >= shortest && strings.ContainsAny(value, "0123456789") && (len(value) > longestDate || strings.Trim(value, "0123456789-./") != "")
+// isCode reports a parameter that is named for a visit, or whose value no person chose, as a version or a date is.
+func isCode(name, value string) bool {
+	const shortest, shortestUnnamed = 6, 16
+	isNamed := slices.ContainsFunc([]string{"search", "session", "request", "token", "track", "sid", "qid"}, func(word string) bool {
+		return strings.Contains(strings.ToLower(name), word)
+	})
+	return strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, ". :") && (len(value) >= shortestUnnamed || isNamed && len(value) >= shortest)
 }
 
 // steadyText returns a value as text, and a link without the tokens of the visit.
