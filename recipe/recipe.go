@@ -28,10 +28,14 @@ type Recipe struct {
 type Rows struct {
 	// Headers takes the rows of every table that has most of these headers.
 	Headers []string `json:"headers,omitempty"`
+	// Wordings has the headers that some of those tables word otherwise. Each list starts with the one that locators use.
+	Wordings [][]string `json:"wordings,omitempty"`
 	// Table takes the rows of the tables that this CSS selects.
 	Table string `json:"table,omitempty"`
 	// Titled keeps only the tables whose caption, heading, header or sheet holds this text.
 	Titled string `json:"titled,omitempty"`
+	// Across turns the tables, so that the first column is the header and each other column a row.
+	Across bool `json:"across,omitempty"`
 	// CSS selects the rows themselves.
 	CSS string `json:"css,omitempty"`
 	// Data is a path into JSON or XML, or into the JSON that a page embeds.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -187,7 +188,7 @@ func (s *survey) appendReadings(columns []*column, src *source) []*column {
 			add(recipe.Step{Key: true})
 		}
 	} else if size <= maxValueText && (elements <= wrapperSize || src.items != nil && elements <= 8*wrapperSize) {
-		add()
+		add(s.withoutHeader(src)...)
 		if mixed && src.items == nil && s.doc.Kind != tree.Document {
 			add(recipe.Step{Own: true})
 		}
@@ -202,6 +203,25 @@ func (s *survey) appendReadings(columns []*column, src *source) []*column {
 		add(recipe.Step{Attribute: name})
 	}
 	return append(columns, made...)
+}
+
+// withoutHeader returns the step that drops a header which each of a column's cells repeats for narrow screens, if any.
+func (s *survey) withoutHeader(src *source) []recipe.Step {
+	w := src.ways[0]
+	differs := func(cell replay.Scope) bool {
+		if cell.IsZero() || tree.IsBlank(cell.First) {
+			return false
+		}
+		first := cell.First.FirstChild
+		if tree.IsBlank(first) {
+			first = beside(first, true)
+		}
+		return first.Type != html.ElementNode || strings.TrimRight(s.text(first), ": ") != w.column
+	}
+	if w.column == "" || w.css != "" || w.path != "" || slices.ContainsFunc(src.matches, differs) {
+		return nil
+	}
+	return []recipe.Step{regex(`^(?:` + regexp.QuoteMeta(w.column) + `:?)?\s*(.*)`)}
 }
 
 // wrapperSize is the number of elements past which one that has no text of its own is a layout, and no value.

@@ -51,7 +51,7 @@ func (s *survey) discover(wanted schema.Schema) (*Proposal, error) {
 
 // mainListings takes stock of the likeliest regions, and returns them, the best first.
 func (s *survey) mainListings(wanted schema.Schema) []*trial {
-	regions := slices.DeleteFunc(s.titled(s.regions(), wanted.Table), func(r *region) bool { return r.beheaded })
+	regions := slices.DeleteFunc(s.titled(s.regions(), wanted.Table), func(r *region) bool { return r.beheaded || r.locator.Across })
 	slices.SortStableFunc(regions, func(a, b *region) int { return descending(a.prior, b.prior) })
 	var trials []*trial
 	for _, r := range regions[:min(len(regions), 2*triedRegions)] {
@@ -65,10 +65,25 @@ func (s *survey) mainListings(wanted schema.Schema) []*trial {
 	slices.SortStableFunc(trials, func(a, b *trial) int { return descending(a.total, b.total) })
 	if len(trials) > 0 {
 		total := trials[0].total
+		if all := slices.IndexFunc(trials, trials[0].isPickedFrom); all > 0 {
+			trials[0], trials[all] = trials[all], trials[0]
+			total += clearLead
+		}
 		trials[0] = s.inventory(trials[0].region, wanted, sampledRows)
 		trials[0].total = total
 	}
 	return trials
+}
+
+// isPickedFrom reports rows that are only some of the other's, which all have a class in common: the products on sale.
+func (t *trial) isPickedFrom(all *trial) bool {
+	if len(all.region.starts) <= len(t.region.starts) || t.region.starts == nil || all.region.locator.Span || t.region.locator.Span || all.region.grids != nil ||
+		all.density() < 0.95 || all.steadyFields() < max(2, min(4, t.steadyFields()-1)) || all.recordCount() < len(all.records) {
+		return false
+	}
+	members := all.region.members()
+	return !slices.ContainsFunc(t.region.starts, func(n *html.Node) bool { return !members[n] }) &&
+		slices.ContainsFunc(t.sharedHooks(all.region.starts), func(h hook) bool { return h.strength >= byClass })
 }
 
 // isGroupOf reports rows that only gather the other's, as the lines of a grid of cards do.

@@ -106,7 +106,7 @@ func (t *trial) isWorthAField(c *column) bool {
 	w, attribute := c.ways[0], c.attribute()
 	varies := c.filled < 3 || c.looks().Variety*float64(len(c.texts())) > 1.5
 	switch {
-	case !c.isOwn() && !w.section:
+	case !c.isOwn() && !w.section, c.node.DataAtom == atom.Dt && c.looks().Variety < 0.5:
 		return false
 	case tree.IsData(c.node):
 		return t.isWorthyData(c)
@@ -119,7 +119,7 @@ func (t *trial) isWorthAField(c *column) bool {
 		return varies && 10*c.filled >= 7*len(c.values) && link[0] != '#' && !strings.HasPrefix(link, "javascript:") && !strings.HasPrefix(link, "data:") &&
 			(t.region.grids == nil || w.column != "")
 	case t.region.grids != nil && (t.region.locator.Headers != nil || t.doc.Kind == tree.Document):
-		return w.css == "" && w.path == "" && len(c.steps) == 0 && (w.column != "" || w.section && varies)
+		return w.css == "" && w.path == "" && (len(c.steps) == 0 || c.steps[0].Regex != "") && (w.column != "" || w.section && varies)
 	}
 	if struck := shareOf(c.matches, replay.IsStruck); struck > 0 && struck < 1 {
 		return false // the former price of some rows, and the present one of the others
@@ -187,13 +187,13 @@ func (s *survey) subject() (found *html.Node) {
 // isPlainList reports short items of one make side by side, such as tags.
 func (t *trial) isPlainList(c *column) bool {
 	items, counts := len(c.texts()), map[int]bool{}
-	if 10*items < 13*c.filled || c.looks().Length > 3.4 || t.sum(tree.Whole(c.node)).size > 2 || isEmphasis(c.node) {
+	if 10*items < 13*c.filled || c.looks().Length > 3.4 || t.sum(tree.Whole(c.node)).size > 2 || isEmphasis(c.node) || c.node.DataAtom == atom.Dt {
 		return false
 	}
 	for _, row := range c.items {
 		counts[len(row)] = true
 		for _, item := range row {
-			if n := item.First; n.Parent != row[0].First.Parent || n.Data != c.node.Data || tree.Attr(n, "class") != tree.Attr(row[0].First, "class") {
+			if n := item.First; n.Parent != row[0].First.Parent || n.Data != c.node.Data || t.pairs[n].Label != t.pairs[row[0].First].Label && t.pairs[n].Firm || tree.Attr(n, "class") != tree.Attr(row[0].First, "class") || tree.Hidden(n) {
 				return false
 			}
 		}

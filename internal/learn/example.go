@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/reweave/reweave/internal/replay"
@@ -229,6 +230,11 @@ func (s *survey) shows(n *html.Node, t *target) bool {
 // in counts the fields whose values stand in a row.
 func (seen sightings) in(row replay.Row) int {
 	var fields uint64
+	if row.Grid != nil && row.First.DataAtom != atom.Tr { // a turned table's row is a column of cells
+		for _, cell := range row.Cells.Cells {
+			fields |= seen[cell]
+		}
+	}
 	for n := row.First; n != nil; n = row.Next(n) {
 		fields |= seen[n]
 		if n.PrevSibling == nil && n.NextSibling == nil && n.Type == html.TextNode {

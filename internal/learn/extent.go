@@ -96,6 +96,10 @@ func (t *trial) subdivides(groups *trial) bool {
 			return false
 		}
 	}
+	own := slices.DeleteFunc(slices.Clone(t.chosen), func(c *candidate) bool { return c == nil || !c.isOwn() })
+	if !slices.ContainsFunc(own, func(c *candidate) bool { return !c.isAt(own[0].column) }) {
+		return false // a link and its words are one thing, of which a record may have several
+	}
 	inGroups := groups.region.members()
 	return !slices.ContainsFunc(t.region.rows, func(row replay.Row) bool { return !isWithin(row.First, inGroups) })
 }

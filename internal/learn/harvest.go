@@ -96,6 +96,8 @@ func (h *harvester) harvestRows() {
 		}
 		if tree.IsData(row.First) {
 			h.harvestParents(row.First)
+		} else if isInNamedList(row.First) {
+			h.note(route{path: "../.."}, byClass, replay.At(row.First.Parent.Parent)).plain = true
 		}
 	}
 	if h.region.single && h.doc.Kind == tree.HTML {
@@ -185,6 +187,15 @@ func (h *harvester) harvestParents(item *html.Node) {
 	}
 }
 
+// isInNamedList reports an item of a list that stands in another's item, after that item's own words.
+func isInNamedList(item *html.Node) bool {
+	if item.DataAtom != atom.Li || item.Parent.Parent == nil || item.Parent.Parent.DataAtom != atom.Li {
+		return false
+	}
+	name := beside(item.Parent, false)
+	return name != nil && name.Type == html.TextNode
+}
+
 func (h *harvester) harvestEmbedded() {
 	root := h.doc.Data("")
 	positions := map[string]int{}
@@ -255,6 +266,9 @@ func (h *harvester) visit(n *html.Node, position, siblings int, at place) {
 	if strength := tagStrength(n); strength > 0 {
 		hooks = append(hooks, hook{n.Data, strength})
 	}
+	if (n.DataAtom == atom.B || n.DataAtom == atom.Strong) && !h.region.single && len(at.bases) > 0 && at.bases[0].route == (route{}) {
+		h.note(route{css: anyBold}, byTag-0.01, match)
+	}
 	for i, hk := range hooks {
 		for _, base := range at.bases {
 			r := base.route
@@ -282,6 +296,9 @@ func (h *harvester) visit(n *html.Node, position, siblings int, at place) {
 	}
 	h.walk(match.Members(), inner)
 }
+
+// anyBold is for pages that are written by hand, in several editors.
+const anyBold = "b, strong"
 
 // anchor picks the hook that routes to an element's descendants start from.
 func (h *harvester) anchor(hooks []hook, at place) (way, bool) {

@@ -79,10 +79,12 @@ func roleInXML(n *html.Node) string {
 	if !tree.IsData(n) || len(n.Attr) == 0 || tagOf(n) == "*" {
 		return ""
 	}
-	for _, name := range []string{"rel", "name", "type"} {
-		if value := tree.Attr(n, name); isQuotable(value) {
-			return n.Data + "[" + name + `="` + value + `"]`
-		}
+	isNamesake := func(other *html.Node) bool { return other != nil && other.Data == n.Data }
+	switch rel, name := tree.Attr(n, "rel"), tree.Attr(n, "name"); {
+	case isQuotable(rel):
+		return n.Data + `[rel="` + rel + `"]`
+	case isQuotable(name) && (isNamesake(n.PrevSibling) || isNamesake(n.NextSibling)):
+		return n.Data + `[name="` + name + `"]`
 	}
 	return ""
 }

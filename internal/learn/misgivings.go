@@ -53,12 +53,12 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	if c.node.DataAtom == atom.Sup || t.region.single && !w.isList() && t.isUnderTeaserHeading(c.column) {
 		points += 2
 	}
-	if w.Type == schema.URL && tree.IsData(c.node) && c.example == 0 {
+	if w.Type == schema.URL && tree.IsData(c.node) && c.example == 0 && len(w.name) == 1 && w.name[0].means("link") {
 		// Of a feed entry's links, the one that is called the alternate is its own page.
 		rel := tree.Attr(c.node, "rel")
-		points += 2.5 * is(rel != "" && rel != "alternate" && w.match(t.survey, rel).precision == 0)
+		points += 2.5 * is(rel != "" && rel != "alternate")
 	}
-	if !t.region.single && w.Type == schema.String && c.base == nil && t.isFirstParagraph(c.column) {
+	if w.Type == schema.String && t.isOneOfParagraphs(c.column) {
 		points += 1.5
 	}
 	if t.isMixed(c.source) {
@@ -78,26 +78,10 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	if c.filled >= 3 && !c.list && c.looks().Variety*float64(c.filled) < 1.5 {
 		points += (1.6 + 1.5*is(w.kind == titleKind || w.Type == schema.URL)) * (1 - 0.7*named*is(!t.isCaption(w, c.column)))
 		points += 2 * is(t.isCaption(w, c.column))
+	} else if w.kind == titleKind && c.example == 0 && c.filled > 5 && c.node.DataAtom == atom.A && c.looks().Variety < 0.35 && len(strings.Fields(c.firstValue())) < 3 {
+		points += 2 // what sort of thing each link leads to, such as "Agenda"
 	}
 	return points
-}
-
-// isFirstParagraph reports a column that is the whole of a text in an example's row, and only its start in others.
-func (t *trial) isFirstParagraph(c *column) bool {
-	isWhole := func(row int) bool {
-		return row >= 0 && !c.matches[row].IsZero() && t.of(c.matches[row].First).text == t.of(c.matches[row].First.Parent).text
-	}
-	goesOn := func(match replay.Scope) bool {
-		if match.IsZero() {
-			return false
-		}
-		n := match.First.NextSibling
-		for n != nil && tree.IsBlank(n) {
-			n = n.NextSibling
-		}
-		return n != nil && n.DataAtom == atom.P && len(n.Attr) == 0 && n.FirstChild.Type == html.TextNode
-	}
-	return c.node.DataAtom == atom.P && len(c.node.Attr) == 0 && slices.ContainsFunc(t.exampleRows, isWhole) && slices.ContainsFunc(c.matches, goesOn)
 }
 
 func hasSlipped(w *want, c *candidate) bool {
@@ -132,7 +116,7 @@ func (t *trial) isMixed(src *source) bool {
 	if len(src.matches) == 1 {
 		return isMixedList(src)
 	}
-	if src.ways[0].css != "" && shareOf(src.matches, func(n *html.Node) bool { return n.Data != src.node.Data }) > 0 {
+	if css := src.ways[0].css; css != "" && css != anyBold && shareOf(src.matches, func(n *html.Node) bool { return n.Data != src.node.Data }) > 0 {
 		return true
 	}
 	first := strings.Fields(tree.Attr(src.node, "class"))

@@ -1,10 +1,12 @@
 package learn
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/internal/verify"
 	"github.com/reweave/reweave/schema"
@@ -27,6 +29,8 @@ func (t *trial) nameFor(c *column, typ schema.Type) string {
 		return "section"
 	case c.node == t.headline:
 		return "title"
+	case c.looks().Sorts[verify.Number] > 0.9 && shareOf(c.matches, replay.IsStruck) == 1 && hasCurrency(t.text(c.node)):
+		return "old_price"
 	}
 	heading, link, _ := t.emphasis(c.node)
 	if name := snakeCase(t.firmLabel(c)); name != "" {
@@ -59,7 +63,9 @@ func (t *trial) keyName(c *column) string {
 		return "key"
 	}
 	steps := strings.Split(c.ways[0].path+c.ways[0].data, "/")
-	if c.ways[0].data != "" {
+	if c.ways[0].css != "" {
+		steps = []string{strings.TrimPrefix(tree.Attr(c.node, "rel"), "alternate"), cmp.Or(tree.Attr(c.node, "name"), c.node.Data)}
+	} else if c.ways[0].data != "" {
 		steps = steps[2:] // the script and the type
 	}
 	name := strings.Join(splitHumps(strings.Join(steps[max(0, len(steps)-2):], " ")+" "+c.attribute()), "_")

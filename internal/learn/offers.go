@@ -31,6 +31,9 @@ func (t *trial) candidates(f int) []*candidate {
 		}
 		offer(c)
 		offer(t.typedCuts(f, c)...)
+		if w.Type == schema.String {
+			offer(appendCut(nil, t.joinedParagraphs(c))...)
+		}
 	}
 	if w.isText() && !(t.doc.Kind == tree.Document && !t.survey.taught && slices.ContainsFunc(found, func(c *candidate) bool { return c.naming > 0.6 })) {
 		sortCandidates(found)
@@ -195,26 +198,34 @@ type survivor struct {
 }
 
 func (t *trial) runOldLocators(w *want) (survivors []survivor) {
-	sheet := &replay.Sheet{Doc: t.doc, Rows: t.region.rows}
 	for _, old := range w.old.Locators {
-		locator, err := replay.CompileLocator(old)
-		if err != nil {
-			continue
-		}
 		r := route{old.Column, old.Above, old.Data, old.Label, old.CSS, old.Path, old.Section}
-		src := &source{ways: []way{{r, strengthOf(old, t.doc)}}, matches: make([]replay.Scope, len(t.region.sample))}
-		c := &column{source: src, steps: old.Steps, values: make([]string, len(src.matches)), list: w.isList(), risk: 0.05}
-		for row := range t.region.sample {
-			if found := locator.Find(sheet, &t.region.sample[row], w.isList()); len(found.Texts) > 0 {
-				src.matches[row], src.node = replay.At(found.Node), found.Node
-				c.set(row, found.Texts)
-			}
-		}
-		if c.filled > 0 {
+		if c := t.follow(old, way{r, strengthOf(old, t.doc)}, w.isList()); c != nil {
 			survivors = append(survivors, survivor{c, t.keysOf(w, c)})
 		}
 	}
 	return survivors
+}
+
+// follow makes a column of what a locator finds, or returns nil where that is nothing.
+func (t *trial) follow(written recipe.Locator, w way, list bool) *column {
+	locator, err := replay.CompileLocator(written)
+	if err != nil {
+		return nil
+	}
+	sheet := &replay.Sheet{Doc: t.doc, Rows: t.region.rows}
+	src := &source{ways: []way{w}, matches: make([]replay.Scope, len(t.region.sample))}
+	c := &column{source: src, steps: written.Steps, values: make([]string, len(src.matches)), list: list, risk: 0.05}
+	for row := range t.region.sample {
+		if found := locator.Find(sheet, &t.region.sample[row], list); len(found.Texts) > 0 {
+			src.matches[row], src.node = replay.At(found.Node), found.Node
+			c.set(row, found.Texts)
+		}
+	}
+	if c.filled == 0 {
+		return nil
+	}
+	return c
 }
 
 // strengthOf judges a stored locator as the harvest would have.

@@ -59,7 +59,26 @@ func (t *trial) isOfTeasers() bool {
 	if tree.IsData(first) || slices.ContainsFunc(t.chosen, func(c *candidate) bool { return c != nil && c.example > 0 }) {
 		return false
 	}
-	return verify.IsAmongOthers(first)
+	// A page whose headline stands right over the rows' own heading has no other subject.
+	texts := 0
+	for n := tree.Before(first); n != nil && !tree.Contains(t.headline, n) && texts < 2; n = tree.Before(n) {
+		texts += int(is(n.Type == html.TextNode && !tree.IsBlank(n)))
+	}
+	return texts > 1 && verify.IsAmongOthers(first)
+}
+
+// explains reports rows that each have a heading and all the fields, and that hold all that the page as one record
+// would take but its headline.
+func (t *trial) explains(page *trial) bool {
+	title := slices.IndexFunc(t.wants, func(w *want) bool { return w.kind == titleKind })
+	if title < 0 || t.chosen[title] == nil || len(t.wants) < 2 || t.recordCount() < 3 || t.steadyFields() < len(t.wants) || t.subject() != nil {
+		return false
+	}
+	heading, _, bold := t.emphasis(t.chosen[title].node)
+	inside := t.region.members()
+	return (heading || bold) && t.isWhatThePageIsFor() && !slices.ContainsFunc(page.chosen, func(c *candidate) bool {
+		return c != nil && (c.example > 0 || c != page.chosen[title] && !isWithin(c.node, inside))
+	})
 }
 
 // outweighs decides between the page as one record and its best listing, for a caller who did not say.
@@ -87,6 +106,9 @@ func (t *trial) outweighs(listing *trial) bool {
 	}
 	if listing.holdsHeadline() {
 		return true // one of the rows is the page's own subject, and the others are teasers
+	}
+	if listing.explains(t) {
+		return false
 	}
 	if listing.recordCount() >= 2 && 2*inRows >= found && listing.region.prior > 1.5 {
 		return false

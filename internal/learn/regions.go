@@ -41,7 +41,13 @@ func (r *region) embedded(doc *tree.Doc) bool {
 func (s *survey) regions() []*region {
 	regions := s.tables()
 	if s.doc.Kind != tree.Document || len(regions) == 0 {
-		regions = slices.Concat(regions, s.siblings(), s.lines(), s.cellRuns())
+		// Read as plain rows, tables that word a header in two ways would give half of its column.
+		isReworded := func(r *region) bool {
+			return slices.ContainsFunc(regions, func(tables *region) bool {
+				return tables.locator.Wordings != nil && len(tables.rows) == len(r.rows) && tables.rows[0].First == r.rows[0].First
+			})
+		}
+		regions = slices.Concat(regions, slices.DeleteFunc(s.siblings(), isReworded), s.lines(), s.cellRuns())
 	}
 	s.dataRegions(s.doc.Data(""), func(r *region) { regions = append(regions, r) })
 	for _, r := range regions {
@@ -109,7 +115,7 @@ func (s *survey) prior(r *region) float64 {
 	if total.linkText >= total.text*19/20 && text < 40 {
 		prior-- // a menu
 	}
-	if r.locator.Span && r.straddles() {
+	if r.locator.Span && (r.straddles() || r.rows[0].First.DataAtom == atom.Dd) {
 		prior -= 2
 	}
 	if len(r.locator.Headers) > 1 {

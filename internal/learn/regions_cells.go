@@ -22,6 +22,9 @@ func (s *survey) cellRuns() (regions []*region) {
 			if !isTable {
 				continue
 			}
+			if width == 2 && skipped == 0 {
+				break // labels and their values
+			}
 			r := &region{locator: recipe.Rows{CSS: fmt.Sprintf(":nth-child(%dn+%d)", width, skipped+1), Span: true}, header: cells[:skipped]}
 			r.beheaded = skipped > 0 && tree.Attr(cells[0], "class") == tree.Attr(cells[skipped], "class")
 			for i := skipped; i < len(cells); i += width {

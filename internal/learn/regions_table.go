@@ -54,18 +54,24 @@ func (s *survey) tables() []*region {
 			continue
 		}
 		seen[key] = true
-		members := byTrait[key]
+		locator, members := recipe.Rows{Headers: headers}, byTrait[key]
 		if headers != nil {
 			members = s.sharingHeaders(headers, byTrait)
 		}
 		for _, member := range members {
 			joined[member]++
 		}
+		if locator.Wordings = s.rewordings(grid, grids); locator.Wordings != nil {
+			members = reworded(grids, locator)
+			for _, member := range members {
+				seen[strings.Join(namedHeaders(s.doc.Grid(member.Table)), "\n")] = true
+			}
+		}
 		if headers != nil || len(members) > 1 {
-			add(recipe.Rows{Headers: headers}, members)
+			add(locator, members)
 		}
 	}
-	return regions
+	return append(regions, s.turnedTables(grids)...)
 }
 
 func (s *survey) traitsOf(grid *tree.Grid) (traits []string) {

@@ -76,7 +76,9 @@ func (s *search) listings(regions []*region) []*trial {
 		if i >= 2*triedRegions || i >= triedRegions && elements > 3000 || promise[r] < promise[regions[0]]-5 {
 			break
 		}
-		trials = append(trials, s.try(r, scoutedRows))
+		if t := s.try(r, scoutedRows); !r.locator.Across || t.readsAcross() {
+			trials = append(trials, t)
+		}
 		for _, row := range r.sample {
 			elements += s.sum(row.Span).size
 		}

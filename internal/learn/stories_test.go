@@ -86,12 +86,14 @@ const (
 	byNames   = "employer;city;workers:int"
 	byExample = "employer=Akron Tool Works;city=Akron;workers:int=40"
 	event     = `<li class=event><a class=title href=/$n>$name</a> <span class=location>$town</span>`
+	boldName  = `<p><strong>$name</strong><br>City: $town<br>Workers: $jobs</p>`
 	lakeside  = "6 {employer:Lakeside Paper Mill,city:Lorain,workers:1250}"
 )
 
 var (
 	table     = menu + `<table><tr><th>Company<th>Town<th>Employees affected` + all(`<tr><td>$name<td>$town<td>$jobs`) + `</table>`
 	cards     = menu + all(`<div class=card><h2><a href="/n/$n">$name</a></h2><span class=city>$town</span><p>$jobs workers</p></div>`)
+	narrow    = `<table><tr><th>Employer<th>City<th>Workers` + all(`<tr><td><b>Employer</b> $name<td><b>City</b> $town<td><b>Workers:</b> $jobs`)
 	roleTable = `<h1>Notices</h1><div role=grid><div role=rowgroup><div role=row><div role=columnheader>Employer</div><div role=columnheader>City</div><div role=columnheader>Workers</div></div></div>` +
 		`<div role=rowgroup>` + all(`<div role=row><div role=gridcell>$name</div><div role=gridcell>$town</div><div role=gridcell>$jobs</div></div>`) + `</div></div>`
 	cellRun = `<h1>Notices</h1><div class=grid><div class=font-bold>Employer</div><div class=font-bold>City</div><div class=font-bold>Workers</div>` + all(`<div>$name</div><div>$town</div><div>$jobs</div>`) + `</div>`
@@ -99,6 +101,13 @@ var (
 		`<h1>Oak stool</h1><p><del>$49.90</del> <span class=price>$39.90</span></p><dl><dt>Maker<dd>Acme<dt>Height<dd>45 cm</dl>` +
 		`<aside>` + all(`<div><a href=/$n>$name</a><span class=price>$$jobs</span></div>`) + `</aside>`
 )
+
+// years is two tables, of which the second words two headers as given.
+func years(company, workers string) string {
+	const row = `<tr><td>$name<td>$town<td>$jobs<td>`
+	return `<h2>2026</h2><table><tr><th>Company<th>City<th>Workers<th>Notes` + each(0, 3, row) +
+		`</table><h2>2025</h2><table><tr><th>` + company + `<th>City<th>` + workers + `<th>Notes` + each(3, 6, row) + `</table>`
+}
 
 func TestLearning(t *testing.T) {
 	tests := []struct{ name, body, fields, want string }{
@@ -122,6 +131,8 @@ func TestLearning(t *testing.T) {
 			"title=Akron Tool Works;link:url=https://s.test/n/1", "6 {title:Lakeside Paper Mill,link:https://s.test/n/2}"},
 		{"a feed's link by its name", `<feed>` + all(`<entry><title>$name</title><link rel="replies" href="/c/$n"/><link rel="alternate" href="/n/$n"/></entry>`) + `</feed>`,
 			"title;link:url", "6 {title:Lakeside Paper Mill,link:https://s.test/n/2}"},
+		{"discovery in a feed", `<feed>` + all(`<entry><title type="text">$name</title><link rel="alternate" href="/n/$n"/></entry>`) + `</feed>`, "", "6 {title:Lakeside Paper Mill,title_type:text,link_rel:alternate,link_href:https://s.test/n/2}"},
+		{"a listing under a heading that sounds like teasers", `<h1>Notices</h1><h2>Recommended</h2>` + strings.ReplaceAll(strings.TrimPrefix(cards, menu), "h2>", "h3>"), byNames, lakeside},
 		{"XML fields named by an attribute", `<rows>` + all(`<row><field name="workers">$jobs</field><field name="city">$town</field><field name="employer">$name</field></row>`) + `</rows>`, byNames, lakeside},
 		{"a text of one paragraph or several", each(0, 1, `<article><b class=author>$name</b><div class=post><p>We have left $town for good.</p></div></article>`) +
 			each(1, 6, `<article><b class=author>$name</b><div class=post><p>We have left $town.</p><p>It was time.</p></div></article>`),
@@ -158,6 +169,26 @@ func TestLearning(t *testing.T) {
 		{"discovery in a JSON table with no header", `[["Akron","Ohio"],["Gary","Indiana"],["Erie","Pennsylvania"]]`, "", "3 {item:Gary,item_2:Indiana}"},
 		{"discovery of prices that some rows have cut", each(0, 3, `<div><h3>$name</h3><p class=price><del>$9$n.00</del> <ins>$$n.50</ins></p></div>`) + each(3, 6, `<div><h3>$name</h3><p class=price>$$n.50</p></div>`), "", "6 {title:Lakeside Paper Mill,price:2.5}"},
 		{"discovery chooses no type that loses something", `<table><tr><th>Fee<th>Version<th>Born<tr><td>$10<td>1.1<td>1/30/80<tr><td>€12<td>1.10<td>3/14/55`, "", "2 {fee:€12,version:1.10,born:3/14/55}"},
+		{"records side by side", `<table><tr><th>Employer` + all(`<td>$name`) + `<tr><th>City` + all(`<td>$town`) + `<tr><th>Workers` + all(`<td>$jobs`), byNames, lakeside},
+		{"records side by side, by an example", `<table><tr><td>` + all(`<th>$name`) + `<tr><td>Seat` + all(`<td>$town`) + `<tr><td>Size` + all(`<td>$jobs`), byExample, lakeside},
+		{"a table for each year, with headers in other words", years("Company Name", "Workers Affected"), byNames, lakeside},
+		{"discovery in such tables", years("Employer", "Workers Affected"), "", "6 {company:Lakeside Paper Mill,city:Lorain,workers:1250}"},
+		{"cells that repeat their header", narrow, byNames, lakeside},
+		{"discovery in such cells", narrow, "", lakeside},
+		{"answers of one paragraph or several", each(0, 1, `<h2>$name?</h2><p>It is in $town.</p>`) + each(1, 6, `<h2>$name?</h2><p>It has left $town.</p><p>Ask for $jobs.</p>`),
+			"question=Akron Tool Works?;answer=It is in Akron.", "6 {question:Lakeside Paper Mill?,answer:It has left Lorain. Ask for 1,250.}"},
+		{"a name in another sort of bold", each(0, 1, boldName) + each(1, 2, strings.ReplaceAll(boldName, "strong>", "b>")) + each(2, 6, boldName), byNames, lakeside},
+		{"lists within a list", `<ul><li>North<ul>` + each(0, 3, `<li><a href=/$n>$name</a>`) + `</ul><li>South<ul>` + each(3, 6, `<li><a href=/$n>$name</a>`) + `</ul></ul>`,
+			"name=Akron Tool Works;region=North", "6 {name:Lakeside Paper Mill,region:North}"},
+		{"links that all say the same are no titles", `<h1>Meetings</h1><ul>` + all(`<li class=m><b>$name</b> <a href=/$n.pdf>Agenda</a>`) + `<li class=m><b>Erie</b> <a href=/7.pdf>Agenda</a> <a href=/8.pdf>Minutes</a></ul>`,
+			"title;link:url", "7 {title:Lakeside Paper Mill,link:https://s.test/2.pdf}"},
+		{"discovery in lists of terms", all(`<dl><dt>Employer<dd>$name<dt>City<dd>$town<dt>Workers<dd>$jobs</dl>`), "", lakeside},
+		{"discovery where a few products are on sale", `<ul>` + each(0, 4, `<li class=product><a href=/$n><h2>$name</h2><span class=price>$$n.00</span></a>`) +
+			each(4, 6, `<li class="product sale"><a href=/$n><i class=badge>Sale!</i><h2>$name</h2><span class=price><del>$9$n.00</del> <ins>$$n.00</ins></span></a>`), "",
+			"6 {url:https://s.test/2,title:Lakeside Paper Mill,price:2}"},
+		{"a JSON table after the list of its columns", `{"meta":{"view":{"columns":[{"name":"Workers"},{"name":"Employer"}]}},"data":[[0,"Erie Cable"]` + all(`,[$n,"$name"]`) + `]}`,
+			"employer;workers:int", "7 {employer:Akron Tool Works,workers:1}"},
+		{"discovery in it", `{"columns":["firm","town"],"rows":[["Erie Cable","Erie"]` + all(`,["$name","$town"]`) + `]}`, "", "7 {firm:Akron Tool Works,town:Akron}"},
 		{"discovery in a table", table, "", "6 {company:Lakeside Paper Mill,town:Lorain,employees_affected:1250}"},
 		{"discovery in cards", cards, "", "6 {title:Lakeside Paper Mill,url:https://s.test/n/2,city:Lorain,text:1,250 workers}"},
 		{"discovery in a small array", `[{"town":"Akron","zip":"04430"},{"town":"Kent","zip":"44240"}]`, "", "2 {town:Kent,zip:44240}"},
@@ -217,6 +248,9 @@ func TestThinEvidenceIsADoubt(t *testing.T) {
 		{"a row that lacks a cell", strings.Replace(table, "<td>Kent", "", 1), byNames, verify.Layout},
 		{"rows of one cell under the header", `<table><tr><th>Employer<th>Workers` + all(`<tr><td colspan=2>$name $jobs`), "employer;workers:int", verify.NoRows},
 		{"a table in two halves", `<table><tr><th>Firm<th>Jobs<th>Firm<th>Jobs` + all(`<tr><td>$name<td>$jobs<td>$town Mill<td>$n`), "firm;jobs:int", verify.Layout},
+		{"another thing in a column's place", years("Company", "Workers per 1,000"), byNames, verify.Layout},
+		{"a record under a lesser heading", each(0, 3, `<h3>$name</h3><p>City: $town<br>Workers: $jobs`) + each(3, 4, `<h4>$name</h4><p>City: $town<br>Workers: $jobs`) +
+			each(4, 6, `<h3>$name</h3><p>City: $town<br>Workers: $jobs`), byNames, verify.RowsLost},
 		{"a column of the wrong type", `<table><tr><th>Firm<th>Town<th>Date` + all(`<tr><td>$name<td>$town<td>soon`), "employer;city;date:date", verify.WrongType},
 	}
 	for _, test := range tests {

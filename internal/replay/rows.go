@@ -45,6 +45,8 @@ type Listing struct {
 	Rows []Row
 	// Grids are the tables that the rows came from, also those that have none.
 	Grids []*tree.Grid
+	// Reworded are the tables that were left out, though they have the headers but for added or dropped words.
+	Reworded []*tree.Grid
 	// EmptyList says that the JSON array is there, and has no items.
 	EmptyList bool
 }
@@ -84,9 +86,7 @@ func (f *RowFinder) findIn(doc *tree.Doc, within Scope, found *Listing) {
 	if f.readsTables() {
 		anyTable.each(doc, within, func(table *html.Node) bool {
 			if f.table == nil || f.table.Match(table) {
-				if grid := doc.Grid(table); HasHeaders(grid, f.Headers) && IsTitled(doc, grid, f.Titled) {
-					found.Grids, found.Rows = append(found.Grids, grid), append(found.Rows, BodyRows(grid)...)
-				}
+				f.readTable(doc, doc.Grid(table), found)
 			}
 			return true
 		})
@@ -101,6 +101,28 @@ func (f *RowFinder) findIn(doc *tree.Doc, within Scope, found *Listing) {
 		return true
 	})
 	found.Rows = append(found.Rows, RowsAt(doc, starts, f.Span, f.Lines)...)
+}
+
+func (f *RowFinder) readTable(doc *tree.Doc, grid *tree.Grid, found *Listing) {
+	if f.Across {
+		grid = grid.Turned()
+	}
+	switch grid = grid.Reworded(f.Wordings); {
+	case HasHeaders(grid, f.Headers):
+		if IsTitled(doc, grid, f.Titled) {
+			found.Grids, found.Rows = append(found.Grids, grid), append(found.Rows, BodyRows(grid)...)
+		}
+	case f.isRewordedIn(grid) && IsTitled(doc, grid, f.Titled):
+		found.Reworded = append(found.Reworded, grid)
+	}
+}
+
+func (f *RowFinder) isRewordedIn(grid *tree.Grid) bool {
+	changed := grid.ChangedFrom(f.Headers)
+	return changed != nil && !slices.ContainsFunc(changed, func(i int) bool {
+		was, is := tree.Fold(f.Headers[i]), tree.Fold(grid.Labels[i])
+		return is == "" || !strings.Contains(is, was) && !strings.Contains(was, is)
+	})
 }
 
 // BodyRows returns the rows of a table that can be records.

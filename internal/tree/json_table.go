@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -17,10 +18,21 @@ const (
 // ColumnOf returns the header of a value in a JSON table, or "".
 func ColumnOf(n *html.Node) string { return Attr(n, columnMark) }
 
-// labelTable finds the table that is an array of arrays with its header first. A first row is a header where it is
-// distinct words, and one of them stands over numbers.
+// labelTable finds the table that is an array of arrays, with a list of its columns before it or its header first.
+// A first row is a header where it is distinct words, and one of them stands over numbers.
 func labelTable(first *html.Node) {
-	if first == nil || first.NextSibling == nil {
+	if first == nil || first.FirstChild == nil || first.FirstChild.Data != ItemTag {
+		return
+	}
+	width := 0
+	for range first.ChildNodes() {
+		width++
+	}
+	if labels := columnsBefore(first); len(labels) == width {
+		labelRows(first, labels)
+		return
+	}
+	if first.NextSibling == nil {
 		return
 	}
 	var labels []string
@@ -52,13 +64,29 @@ func labelTable(first *html.Node) {
 		return
 	}
 	first.Data, first.Attr = headerTag, nil
-	for row := first.NextSibling; row != nil; row = row.NextSibling {
-		column := 0
-		for cell := range row.ChildNodes() {
+	labelRows(first.NextSibling, labels)
+}
+
+func labelRows(first *html.Node, labels []string) {
+	for row := first; row != nil; row = row.NextSibling {
+		for cell, column := row.FirstChild, 0; cell != nil && column < len(labels); cell, column = cell.NextSibling, column+1 {
 			cell.Attr = append(slices.Clip(cell.Attr), html.Attribute{Key: columnMark, Val: labels[column]})
-			column++
 		}
 	}
+}
+
+// columnsBefore returns the names in a list called "columns" that comes shortly before a table, or in its "meta".
+func columnsBefore(table *html.Node) (labels []string) {
+	holder := table.Parent
+	if meta := holder.FirstChild; meta.Data == "meta" {
+		holder = cmp.Or(Child(meta, "view"), meta)
+	}
+	for n, steps := holder.FirstChild, 0; n != nil && n != table && steps < MaxColumns; n, steps = n.NextSibling, steps+1 {
+		if n.Data == "columns" && InList(n) {
+			labels = append(labels, Text(cmp.Or(Child(n, "name"), Child(n, "label"), Child(n, "title"), n)))
+		}
+	}
+	return labels
 }
 
 func isNumeral(text string) bool {

@@ -29,8 +29,12 @@ func (c *checker) checkRows() {
 	for i := 0; i < len(r.Columns) && !c.checkTotal(&r.Columns[i]); i++ {
 	}
 	if c.profile == nil || c.profile.Runs == 0 {
+		c.checkRenamed()
 		if _, lost := lookAlikes(r); 25*lost > len(r.Rows) && r.Program.Recipe.Rows.MinFields > 0 {
 			c.doubt(RowsLost, "", "%d rows that have all the fields were not read, beside the %d that were", lost, len(r.Rows))
+		}
+		if row := slices.IndexFunc(r.Rows, func(row replay.Row) bool { return holdsAnother(r, row) }); row >= 0 {
+			c.doubt(RowsLost, "", "record %d has its fields again under another heading, and these were not read", row+1)
 		}
 		return
 	}
@@ -43,13 +47,27 @@ func (c *checker) checkRows() {
 		c.doubt(RowsLost, "", "%d rows that look like records were not read, beside the %d that were", lost, len(r.Rows))
 	} else if c.history != nil && c.isAllNew() && r.Doc.Kind == tree.HTML && !c.profile.SaysEmpty && SaysEmpty(r.Doc) {
 		c.doubt(NoRows, "", "the page now says that it has no results, so its %d rows may be suggestions", len(r.Rows))
-	} else if c.history != nil && 5*len(r.Rows) <= 4*c.history.Rows && r.Doc.Kind == tree.HTML && !c.isAllNew() && showsOnlyPart(r.Doc, len(r.Rows)) {
+	} else if c.history != nil && 5*len(r.Rows) <= 4*c.history.Rows && c.profile.ShowedAll && !c.isAllNew() && showsOnlyPart(r.Doc, len(r.Rows)) {
 		c.doubt(Partial, "", "the page now shows %d rows where it had %d, and says that there are more", len(r.Rows), c.history.Rows)
 	} else if c.history != nil && len(r.Rows) < c.history.Rows {
 		if left := c.knownValuesOutside(); left > 1 && 10*left >= min(c.history.Rows, keptRecords) {
 			c.doubt(RowsLost, "", "%d earlier records are still on the page, but outside the %d rows that were read", left, len(r.Rows))
 		}
 	}
+}
+
+// holdsAnother reports a run of siblings with a lesser heading in it, after which the fields come again.
+func holdsAnother(r *replay.Reading, row replay.Row) bool {
+	for n := row.Next(row.First); n != nil && row.Loose; n = row.Next(n) {
+		if tree.HeadingLevel(n) == 0 || n == row.Last {
+			continue
+		}
+		fills := func(first, last *html.Node) int {
+			return r.Program.Fills(r.Doc, replay.Row{Scope: replay.Scope{Span: tree.Span{First: first, Last: last}, Loose: true}})
+		}
+		return fills(row.First, n.PrevSibling) == len(r.Columns) && fills(n, row.Last) >= max(2, len(r.Columns)-1)
+	}
+	return false
 }
 
 // isAllNew reports a source that shows none of the records that it showed before.
@@ -71,6 +89,9 @@ func lookAlikes(r *replay.Reading) (count, complete int) {
 		if skipped.Filled > 0 || builtAlike(model.Span, skipped.Span) {
 			count++
 		}
+	}
+	for _, grid := range r.Reworded {
+		count += len(replay.BodyRows(grid))
 	}
 	if model.Loose || model.Grid != nil || rows.CSS == "" {
 		return count, 0

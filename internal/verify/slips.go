@@ -59,7 +59,7 @@ func likeSiblings(n *html.Node) (count int) {
 	return max(1, count)
 }
 
-// markOf is what the values of one field have in common: a link's words, a number's unit, or whether a text is an amount.
+// markOf is what the values of one field have in common: a link's words, a number's unit, or whether a text is an amount or an age.
 func markOf(t schema.Type, n *html.Node, text string) string {
 	switch t {
 	case schema.URL:
@@ -69,6 +69,9 @@ func markOf(t schema.Type, n *html.Node, text string) string {
 	case schema.String:
 		if strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) }) && len(text) < 40 {
 			return "amount"
+		}
+		if strings.HasSuffix(text, " ago") {
+			return "age"
 		}
 	}
 	return ""

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/reweave/reweave/internal/replay"
@@ -23,6 +24,25 @@ func (c *checker) checkHalves() {
 	}
 	if half > 1 && len(c.reading.Columns) <= half {
 		c.doubt(Layout, "", "the table repeats its headers side by side, and only the rows of its first part were read")
+	}
+}
+
+// checkRenamed notices a table among those that were read which has another header in the place of a field's.
+func (c *checker) checkRenamed() {
+	rows := c.reading.Rows
+	for i := 1; i < len(rows); i++ {
+		above, below := rows[i-1].Grid, rows[i].Grid
+		if above == below || above == nil || below == nil {
+			continue
+		}
+		for _, at := range below.ChangedFrom(above.Labels) {
+			for _, column := range c.reading.Columns {
+				if locators := column.Field.Locators; len(locators) > 0 && slices.Contains([]string{above.Labels[at], below.Labels[at]}, locators[0].Column) && locators[0].Column != "" {
+					c.doubt(Layout, column.Field.Name, "one table has the column %q where another has %q, and only %q was read", above.Labels[at], below.Labels[at], locators[0].Column)
+					return
+				}
+			}
+		}
 	}
 }
 

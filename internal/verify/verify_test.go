@@ -95,7 +95,7 @@ func TestRotIsNoticedAndNewContentIsNot(t *testing.T) {
 		{"the first of several pages", strings.Replace(shop(0, 6, card), "</ul>", "</ul><p>Showing 1–6 of 12</p>", 1), verify.Partial},
 		{"a button for the rest", strings.Replace(shop(0, 6, card), "</ul>", "</ul><button>Load more</button>", 1), verify.Partial},
 		{"new content on shorter pages", strings.Replace(shop(100, 6, card), "</ul>", "</ul><a rel=next href=2>Next</a>", 1), ""},
-		{"no results during maintenance", "<html><body><h1>Shop</h1><p>Search is off due to scheduled maintenance.</p><p>No results found.</p></body></html>", verify.NoRows},
+		{"no results during maintenance", "<html><body><h1>Shop</h1><p>Our database is temporarily unavailable.</p><p>No results found.</p></body></html>", verify.NoRows},
 		{"another currency", shop(0, 12, changed("$%[3]d", "€%[3]d")), verify.Unit},
 		{"cut between rows", strings.TrimSuffix(shop(0, 5, card), "</ul></body></html>"), verify.HalfReceived},
 	}
@@ -105,6 +105,35 @@ func TestRotIsNoticedAndNewContentIsNot(t *testing.T) {
 				t.Errorf("got %+v, want %q", verdict.Doubts, test.kind)
 			}
 		})
+	}
+}
+
+func TestWordsThatAPageAlwaysHadRaiseNothing(t *testing.T) {
+	cards := &recipe.Recipe{Rows: &recipe.Rows{CSS: "li.card"}, Fields: []recipe.Field{{Name: "name", Type: schema.String, Locators: []recipe.Locator{{CSS: "b"}}}}}
+	with := func(page, words string) string { return strings.Replace(page, "</ul>", "</ul>"+words, 1) }
+	for words, now := range map[string]string{
+		`<a rel=next href=/june>June</a>`:                  shop(0, 6, card),
+		`<div class=form-fail>Something went wrong.</div>`: with(shop(0, 0, card), "<p>No results found.</p>"),
+	} {
+		if verdict := verdictAfter(t, cards, with(shop(0, 12, card), words), with(now, words)); len(verdict.Doubts) > 0 {
+			t.Errorf("%s: got %+v", words, verdict.Doubts)
+		}
+	}
+}
+
+func TestANewTableWithRewordedHeadersIsNotPassedOver(t *testing.T) {
+	table := func(headers string) string {
+		return "<table><tr><th>" + headers + "<tr><td>Acme<td>Kent<td>4<td>Moved<tr><td>Erie<td>Lima<td>9<td>Shut</table>"
+	}
+	notices := &recipe.Recipe{
+		Rows:   &recipe.Rows{Headers: []string{"Company", "City", "Workers", "Notes"}},
+		Fields: []recipe.Field{{Name: "company", Type: schema.String, Locators: []recipe.Locator{{Column: "Company"}}}},
+	}
+	before := table("Company<th>City<th>Workers<th>Notes")
+	for headers, doubts := range map[string]int{"Company Name<th>City<th>Workers Affected<th>Notes": 1, "School<th>City<th>Pupils<th>Notes": 0} {
+		if verdict := verdictAfter(t, notices, before, table(headers)+before); len(verdict.Doubts) != doubts {
+			t.Errorf("%s: got %+v", headers, verdict.Doubts)
+		}
 	}
 }
 
@@ -163,6 +192,7 @@ func TestFiguresThatParseButMeanSomethingElse(t *testing.T) {
 	}{
 		{"new figures", schema.Int, "41000 52000 63000 74000", "43000 52500 61000 79000", ""},
 		{"in thousands", schema.Int, "41000 52000 63000 74000", "41 52 63 74", verify.Unit},
+		{"another multiplier", schema.Int, "$850K $910K $700K $640K", "$1.2M $1.4M $2M $3M", ""},
 		{"another measure", schema.Float, "4kg 5kg 6kg 7kg", "9lb 11lb 13lb 15lb", verify.Unit},
 		{"new days", schema.Date, "03/14/2026 03/02/2026 04/05/2026 06/07/2026", "03/15/2026 03/04/2026 04/06/2026 06/08/2026", ""},
 		{"day and month traded", schema.Date, "01/02/2026 03/02/2026 04/05/2026 06/07/2026", "02/01/2026 02/03/2026 05/04/2026 07/06/2026", verify.Spelling},
