@@ -2,6 +2,7 @@ package verify
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -16,15 +17,22 @@ var (
 	rangeShown = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)(?:^|[^\d.,/-])1 ?(?:-|–|to|bis|à|a|tot) ?(\d+) (?:\pL+ )?(?:of|von|sur|de|di|van) (\d[\d,.]*\d|\d)\b`)
 	})
-	offersMore = sync.OnceValue(func() *regexp.Regexp {
+	moreOffered = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^(?:load|show) more(?: results)?$|^next page\b|\bremaining \d+\b|\b\d+ more (?:results|records|items)\b`)
 	})
 )
 
+// offersMore looks for the pattern's words first, as it is asked of every text on a page.
+func offersMore(text string) bool {
+	text = strings.ToLower(text)
+	return (strings.Contains(text, "more") || strings.Contains(text, "next") || strings.Contains(text, "remaining")) && moreOffered().MatchString(tree.Collapse(text))
+}
+
 // TotalOf returns how many records a listing's first page says that there are, as "1–10 of 40" does, or zero.
 func TotalOf(doc *tree.Doc, shown int) int {
+	count := strconv.Itoa(shown)
 	for _, line := range tree.Whole(doc.Root).Lines() {
-		if len(line) > 200 || !strings.Contains(line, "1") {
+		if len(line) > 200 || !strings.Contains(line, count) {
 			continue
 		}
 		if match := rangeShown().FindStringSubmatch(line); match != nil {
@@ -43,7 +51,7 @@ func showsOnlyPart(doc *tree.Doc, shown int) bool {
 	found := TotalOf(doc, shown) > shown
 	tree.Walk(doc.Root, func(n *html.Node) bool {
 		found = found || n.DataAtom == atom.A && tree.Attr(n, "rel") == "next" ||
-			n.Type == html.TextNode && len(n.Data) < 200 && offersMore().MatchString(tree.Collapse(n.Data))
+			n.Type == html.TextNode && len(n.Data) < 200 && offersMore(n.Data)
 		return !found && !tree.Unseen(n)
 	})
 	return found
