@@ -218,10 +218,11 @@ func (s *survey) withoutHeader(src *source) []recipe.Step {
 		}
 		return first.Type != html.ElementNode || strings.TrimRight(s.text(first), ": ") != w.column
 	}
-	if w.column == "" || w.css != "" || w.path != "" || slices.ContainsFunc(src.matches, differs) {
+	if w.column == "" || w.css != "" || w.path != "" || slices.ContainsFunc(src.matches, differs) ||
+		!slices.ContainsFunc(src.matches, func(cell replay.Scope) bool { return !cell.IsZero() && len(s.textOf(cell)) > len(w.column)+1 }) {
 		return nil
 	}
-	return []recipe.Step{regex(`^(?:` + regexp.QuoteMeta(w.column) + `:?)?\s*(.*)`)}
+	return []recipe.Step{regex(`^` + regexp.QuoteMeta(w.column) + `:?\s*(.*)`)}
 }
 
 // wrapperSize is the number of elements past which one that has no text of its own is a layout, and no value.

@@ -144,7 +144,7 @@ func (t *trial) isWorthyData(c *column) bool {
 		}
 	}
 	if tree.InList(c.node) && c.node.Data == tree.ItemTag && c.node.Parent == record {
-		return !c.list && !strings.Contains(w.path, "-") // a row that is an array
+		return !c.list && !strings.Contains(w.path, "[-") // a row that is an array
 	}
 	for n := c.node.Parent; n != nil && n != record && c.node != record; n = n.Parent {
 		if tree.InList(n) && (n.NextSibling != nil && n.NextSibling.Data == n.Data || n.PrevSibling != nil && n.PrevSibling.Data == n.Data) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/html/atom"
+
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/record"
 	"github.com/reweave/reweave/schema"
@@ -70,7 +72,7 @@ func neededLead(w *want, c, rival *candidate) float64 {
 		return 4 * clearLead // the last good values stand in the other place
 	case w.Type == schema.URL && c.kin < 1 && c.recalled+c.survived < 0.5 && rival.naming > max(0.2, c.naming-0.1):
 		return 3 * clearLead // links all look alike, so nothing but a name tells them apart
-	case w.Type == schema.Date && c.naming < 0.3 && c.recalled+c.survived < 0.5 && len(c.keys) > 1:
+	case w.Type == schema.Date && c.naming < 0.3 && c.recalled+c.survived < 0.5 && len(c.keys) > 1 && c.node.DataAtom != atom.Time:
 		return 2 * clearLead // and so do dates
 	}
 	return clearLead

@@ -36,6 +36,8 @@ type harvester struct {
 	// labels has the pairs that an element is in the value of.
 	labels map[*html.Node]replay.Pair
 	budget int
+	// repeated has, once asked for, the names that several elements of an XML record have.
+	repeated map[string]bool
 }
 
 const (
@@ -260,13 +262,16 @@ func (h *harvester) visit(n *html.Node, position, siblings int, at place) {
 			hooks = append(hooks, hook{`a:contains("` + words + `")`, byLinkForm})
 		}
 	}
-	if css := roleInXML(n); css != "" {
+	if header := tree.ColumnOf(n); header != "" && n.Parent == h.region.sample[h.row].First {
+		h.note(route{path: replay.PathStep(header, 1)}, byHeader, match).plain = true
+	}
+	if css := h.roleInXML(n); css != "" {
 		hooks = append(hooks, hook{css, byKey + 0.05})
 	}
 	if strength := tagStrength(n); strength > 0 {
 		hooks = append(hooks, hook{n.Data, strength})
 	}
-	if (n.DataAtom == atom.B || n.DataAtom == atom.Strong) && !h.region.single && len(at.bases) > 0 && at.bases[0].route == (route{}) {
+	if (n.DataAtom == atom.B || n.DataAtom == atom.Strong) && n.Parent == h.region.sample[h.row].First && beside(n, false) == nil && len(at.bases) > 0 && at.bases[0].route == (route{}) {
 		h.note(route{css: anyBold}, byTag-0.01, match)
 	}
 	for i, hk := range hooks {
@@ -297,7 +302,7 @@ func (h *harvester) visit(n *html.Node, position, siblings int, at place) {
 	h.walk(match.Members(), inner)
 }
 
-// anyBold is for pages that are written by hand, in several editors.
+// anyBold finds the words that start a record on a page that is written by hand, in several editors.
 const anyBold = "b, strong"
 
 // anchor picks the hook that routes to an element's descendants start from.

@@ -75,18 +75,31 @@ func (s *survey) hooksOf(n *html.Node) []hook {
 }
 
 // roleInXML returns a selector for an XML element by the attribute that tells it from its like, as with a feed's links.
-func roleInXML(n *html.Node) string {
+func (h *harvester) roleInXML(n *html.Node) string {
 	if !tree.IsData(n) || len(n.Attr) == 0 || tagOf(n) == "*" {
 		return ""
 	}
-	isNamesake := func(other *html.Node) bool { return other != nil && other.Data == n.Data }
-	switch rel, name := tree.Attr(n, "rel"), tree.Attr(n, "name"); {
-	case isQuotable(rel):
-		return n.Data + `[rel="` + rel + `"]`
-	case isQuotable(name) && (isNamesake(n.PrevSibling) || isNamesake(n.NextSibling)):
-		return n.Data + `[name="` + name + `"]`
+	for _, name := range []string{"rel", "name", "type"} {
+		if value := tree.Attr(n, name); isQuotable(value) && (name == "rel" || h.repeats(n.Data)) {
+			return n.Data + "[" + name + `="` + value + `"]`
+		}
 	}
 	return ""
+}
+
+func (h *harvester) repeats(tag string) bool {
+	if h.repeated == nil {
+		h.repeated = map[string]bool{}
+		for _, row := range h.region.sample {
+			row.Walk(func(n *html.Node) bool {
+				if n != row.First && n.Type == html.ElementNode && n.NextSibling != nil && n.NextSibling.Data == n.Data {
+					h.repeated[n.Data] = true
+				}
+				return true
+			})
+		}
+	}
+	return h.repeated[tag]
 }
 
 func descending(a, b float64) int {

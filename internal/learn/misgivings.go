@@ -58,7 +58,7 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 		rel := tree.Attr(c.node, "rel")
 		points += 2.5 * is(rel != "" && rel != "alternate")
 	}
-	if w.Type == schema.String && t.isOneOfParagraphs(c.column) {
+	if t.isOneOfParagraphs(w, c.column) {
 		points += 1.5
 	}
 	if t.isMixed(c.source) {

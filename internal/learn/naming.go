@@ -29,7 +29,7 @@ func (t *trial) nameFor(c *column, typ schema.Type) string {
 		return "section"
 	case c.node == t.headline:
 		return "title"
-	case c.looks().Sorts[verify.Number] > 0.9 && shareOf(c.matches, replay.IsStruck) == 1 && hasCurrency(t.text(c.node)):
+	case w.column == "" && w.label == "" && c.looks().Sorts[verify.Number] > 0.9 && shareOf(c.matches, replay.IsStruck) == 1 && hasCurrency(t.text(c.node)):
 		return "old_price"
 	}
 	heading, link, _ := t.emphasis(c.node)
@@ -64,7 +64,11 @@ func (t *trial) keyName(c *column) string {
 	}
 	steps := strings.Split(c.ways[0].path+c.ways[0].data, "/")
 	if c.ways[0].css != "" {
-		steps = []string{strings.TrimPrefix(tree.Attr(c.node, "rel"), "alternate"), cmp.Or(tree.Attr(c.node, "name"), c.node.Data)}
+		role := cmp.Or(tree.Attr(c.node, "rel"), tree.Attr(c.node, "type"))
+		steps = []string{strings.TrimPrefix(role, "alternate"), c.node.Data}
+		if name := tree.Attr(c.node, "name"); name != "" {
+			steps = []string{name}
+		}
 	} else if c.ways[0].data != "" {
 		steps = steps[2:] // the script and the type
 	}

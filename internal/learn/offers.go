@@ -31,9 +31,7 @@ func (t *trial) candidates(f int) []*candidate {
 		}
 		offer(c)
 		offer(t.typedCuts(f, c)...)
-		if w.Type == schema.String {
-			offer(appendCut(nil, t.joinedParagraphs(c))...)
-		}
+		offer(appendCut(nil, t.joinedParagraphs(w, c))...)
 	}
 	if w.isText() && !(t.doc.Kind == tree.Document && !t.survey.taught && slices.ContainsFunc(found, func(c *candidate) bool { return c.naming > 0.6 })) {
 		sortCandidates(found)

@@ -2,8 +2,10 @@ package learn
 
 import (
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/internal/verify"
@@ -59,12 +61,14 @@ func (t *trial) isOfTeasers() bool {
 	if tree.IsData(first) || slices.ContainsFunc(t.chosen, func(c *candidate) bool { return c != nil && c.example > 0 }) {
 		return false
 	}
-	// A page whose headline stands right over the rows' own heading has no other subject.
-	texts := 0
-	for n := tree.Before(first); n != nil && !tree.Contains(t.headline, n) && texts < 2; n = tree.Before(n) {
-		texts += int(is(n.Type == html.TextNode && !tree.IsBlank(n)))
+	// Where "Recommended" is all that stands between the headline and the rows, the page has no other subject.
+	var texts []string
+	for n := tree.Before(first); n != nil && !tree.Contains(t.headline, n) && len(texts) < 2; n = tree.Before(n) {
+		if n.Type == html.TextNode && !tree.IsBlank(n) {
+			texts = append(texts, tree.Fold(n.Data))
+		}
 	}
-	return texts > 1 && verify.IsAmongOthers(first)
+	return (len(texts) != 1 || !strings.HasPrefix(texts[0], "recommend") || tree.Enclosing(first, atom.Aside) != nil) && verify.IsAmongOthers(first)
 }
 
 // explains reports rows that each have a heading and all the fields, and that hold all that the page as one record

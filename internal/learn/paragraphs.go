@@ -11,12 +11,14 @@ import (
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/schema"
 )
 
 // isOneOfParagraphs reports a column that is the whole of a text in some rows, the example's among them, and one of its
 // paragraphs in others.
-func (t *trial) isOneOfParagraphs(c *column) bool {
-	if t.region.single || c.base != nil || len(c.steps) > 0 || !isParagraph(c.node) {
+func (t *trial) isOneOfParagraphs(w *want, c *column) bool {
+	isProse := w.Type == schema.String && (w.kind == proseKind || w.kind == stepsKind || w.kind == anyKind || w.mentions("reply"))
+	if !isProse || t.region.single || c.base != nil || len(c.steps) > 0 || !isParagraph(c.node) {
 		return false
 	}
 	hasMore := func(match replay.Scope) bool {
@@ -55,13 +57,16 @@ func beside(n *html.Node, after bool) *html.Node {
 }
 
 // joinedParagraphs returns the column of all the paragraphs of which a column has the first, or nil.
-func (t *trial) joinedParagraphs(first *column) *column {
-	at := slices.IndexFunc(first.ways, func(w way) bool { return w.path == first.node.Data || strings.HasSuffix(w.path, "/"+first.node.Data) })
-	if at < 0 || !t.isOneOfParagraphs(first) {
+func (t *trial) joinedParagraphs(w *want, first *column) *column {
+	if !t.isOneOfParagraphs(w, first) {
+		return nil
+	}
+	at := slices.IndexFunc(first.ways, func(w way) bool { return w.path == "" && strings.HasSuffix(" "+w.css, " "+first.node.Data) })
+	if at < 0 {
 		return nil
 	}
 	all := first.ways[at]
-	all.path, all.strength = all.path+"[*]", first.ways[0].strength
+	all.css, all.strength = all.css+":not([class])", first.ways[0].strength
 	c := t.follow(all.locator([]recipe.Step{{Join: " "}}), all, false)
 	for _, row := range t.exampleRows {
 		if c == nil || row >= 0 && c.values[row] != first.values[row] {

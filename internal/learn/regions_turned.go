@@ -20,11 +20,29 @@ func (s *survey) turnedTables(grids []*tree.Grid) (regions []*region) {
 		}
 		turned := grid.Turned()
 		headers := namedHeaders(turned)
-		if look := verify.LookOf(headers); len(headers) > 1 && len(headers) >= turned.Width-1 && look.Sorts[verify.Number]+look.Sorts[verify.Date] == 0 {
+		if look := verify.LookOf(headers); len(headers) > 1 && len(headers) >= turned.Width-1 && look.Sorts[verify.Number]+look.Sorts[verify.Date] == 0 && haveLikeRows(turned) {
 			regions = append(regions, &region{locator: recipe.Rows{Headers: headers, Across: true}, grids: []*tree.Grid{turned}, rows: replay.BodyRows(turned)})
 		}
 	}
 	return regions
+}
+
+// haveLikeRows tells records from a fact sheet with units, links or further facts beside its values: some field is a
+// figure in each of them, and few are a figure in one and words in another.
+func haveLikeRows(grid *tree.Grid) bool {
+	figures, mixed := 0, 0
+	for column := range grid.Width {
+		var texts []string
+		for _, row := range spread(grid.Rows[1:], sampledRows) {
+			if text := tree.Text(row.Cells[column]); text != "" && !verify.IsPlaceholder(text) {
+				texts = append(texts, text)
+			}
+		}
+		look := verify.LookOf(texts)
+		share := look.Sorts[verify.Number] + look.Sorts[verify.Date]
+		figures, mixed = figures+int(is(len(texts) > 1 && share > 0.8)), mixed+int(is(share > 0.2 && share <= 0.8))
+	}
+	return figures > 2*mixed
 }
 
 // readsAcross reports whether the fields show that a table is to be turned. Its first column names them, or one of its

@@ -3,7 +3,6 @@ package learn
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
@@ -51,16 +50,19 @@ func reworded(grids []*tree.Grid, locator recipe.Rows) (members []*tree.Grid) {
 	return members
 }
 
-// sayTheSame reports two headers of which one has all of the other's words or their synonyms, and no word, figure or
-// sign that makes it another thing.
+// sayTheSame reports two headers that are both labels of one field, or that differ only in words which add nothing.
+// Most words do add something: "Price change" is no price.
 func (s *survey) sayTheSame(a, b string) bool {
-	if strings.ContainsFunc(a+b, func(r rune) bool { return unicode.IsDigit(r) || unicode.IsSymbol(r) || r == '%' || r == '(' }) {
-		return false
+	essence := func(header string) string {
+		words := slices.DeleteFunc(strings.Fields(strings.ToLower(header)), func(word string) bool {
+			return slices.Contains([]string{"name", "affected", "impacted", "number", "no.", "#", "of", "the"}, word)
+		})
+		return strings.TrimSuffix(strings.Join(words, " "), "s")
 	}
-	covers := func(short, long string) bool {
-		w := wantsOf([]schema.Field{{Name: short}}, nil)[0]
-		m := w.match(s, long)
-		return len(w.name) > 0 && slices.Min(m.covers[:len(w.name)]) >= 0.8 && m.precision >= 0.5 && m.clash == 0
-	}
-	return covers(a, b) || covers(b, a)
+	return essence(a) != "" && essence(a) == essence(b) || slices.ContainsFunc(s.asked, func(f schema.Field) bool {
+		isLabel := func(header string) bool {
+			return slices.ContainsFunc(f.Labels, func(label string) bool { return tree.Fold(label) == tree.Fold(header) })
+		}
+		return isLabel(a) && isLabel(b)
+	})
 }

@@ -32,7 +32,7 @@ type search struct {
 
 func newSearch(s *survey, task Task, fields []schema.Field, examples []schema.Example) *search {
 	search := &search{survey: s, schema: task.Schema, old: task.Old, profile: task.Profile, wants: wantsOf(fields, examples), enoughOfExample: 0.4}
-	s.taught = len(examples) > 0 || task.Old != nil
+	s.taught, s.asked = len(examples) > 0 || task.Old != nil, fields
 	for _, w := range search.wants {
 		if task.Old != nil {
 			w.recall(task)

@@ -172,7 +172,13 @@ func TestLearning(t *testing.T) {
 		{"records side by side", `<table><tr><th>Employer` + all(`<td>$name`) + `<tr><th>City` + all(`<td>$town`) + `<tr><th>Workers` + all(`<td>$jobs`), byNames, lakeside},
 		{"records side by side, by an example", `<table><tr><td>` + all(`<th>$name`) + `<tr><td>Seat` + all(`<td>$town`) + `<tr><td>Size` + all(`<td>$jobs`), byExample, lakeside},
 		{"a table for each year, with headers in other words", years("Company Name", "Workers Affected"), byNames, lakeside},
-		{"discovery in such tables", years("Employer", "Workers Affected"), "", "6 {company:Lakeside Paper Mill,city:Lorain,workers:1250}"},
+		{"discovery in such tables", years("Company", "Number of Workers"), "", "6 {company:Lakeside Paper Mill,city:Lorain,workers:1250}"},
+		{"a table of other things with like headers", `<table><tr><th>Firm<th>Price` + all(`<tr><td>$name<td>$jobs`) + `</table><table><tr><th>Firm<th>Price change` + all(`<tr><td>$name<td>$n`),
+			"firm;price:int", "6 {firm:Lakeside Paper Mill,price:1250}"},
+		{"facts in two pairs of columns", `<h1>Parcel 12</h1><table><tr><th>Owner<td>Ann Lee<td>Zoning<td>R1<tr><th>City<td>Akron<td>Built<td>1962<tr><th>District<td>North<td>Tax<td>$3,100</table>`,
+			"owner;city", "1 {owner:Ann Lee,city:Akron}"},
+		{"XML values told apart by their type", `<r>` + each(0, 1, `<c><name>$name</name><phone type="home">1</phone><phone type="work">555-010$n</phone></c>`) +
+			each(1, 6, `<c><name>$name</name><phone type="work">555-010$n</phone></c>`) + `</r>`, "name;work=555-0101", "6 {name:Lakeside Paper Mill,work:555-0102}"},
 		{"cells that repeat their header", narrow, byNames, lakeside},
 		{"discovery in such cells", narrow, "", lakeside},
 		{"answers of one paragraph or several", each(0, 1, `<h2>$name?</h2><p>It is in $town.</p>`) + each(1, 6, `<h2>$name?</h2><p>It has left $town.</p><p>Ask for $jobs.</p>`),
@@ -204,6 +210,26 @@ func TestLearning(t *testing.T) {
 				t.Errorf("got %s with doubts %+v, want %s", got, p.Doubts, test.want)
 			}
 		})
+	}
+}
+
+func TestAFieldsLabelsJoinTables(t *testing.T) {
+	wanted := asked(byNames)
+	wanted.Fields[0].Labels = []string{"Company", "Business"}
+	p, err := learn.Propose(parsed(t, years("Business", "Workers")), learn.Task{Schema: wanted})
+	if err != nil || len(p.Doubts) > 0 || p.Reading.Columns[0].Cells[5].Value == nil {
+		t.Errorf("got %+v, %v", p, err)
+	}
+}
+
+func TestAJSONTableIsReadByItsHeaders(t *testing.T) {
+	p, err := learn.Propose(parsed(t, `{"columns":["employer","city"],"rows":[["Erie Cable","Erie"]`+all(`,["$name","$town"]`)+`]}`), learn.Task{Schema: asked("employer;city")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	traded := parsed(t, `{"columns":["city","employer"],"rows":[["Erie","Erie Cable"],["Troy","Wren Mills"]]}`)
+	if got := summary(p.Reading.Program.Run(traded), p.Fields); got != "2 {employer:Wren Mills,city:Troy}" {
+		t.Errorf("got %s", got)
 	}
 }
 

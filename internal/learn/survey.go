@@ -9,6 +9,7 @@ import (
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/recipe"
+	"github.com/reweave/reweave/schema"
 )
 
 // survey is what the learner has worked out about a page, knowing nothing of the fields.
@@ -21,6 +22,8 @@ type survey struct {
 	folded   string
 	// taught says that there are examples or known values, which may stand in any part of a cell.
 	taught bool
+	// asked are the fields that are sought, whose labels say which headers are the same.
+	asked []schema.Field
 
 	texts   map[*html.Node]string
 	hooks   map[string]hook // by class

@@ -114,7 +114,7 @@ func (p path) each(from Scope, visit func(Scope) bool) bool {
 }
 
 func (s pathStep) matches(n *html.Node) bool {
-	return n.Type == html.ElementNode && (s.any || n.Data == s.name)
+	return n.Type == html.ElementNode && (s.any || n.Data == s.name || n.Data == tree.ItemTag && s.name != "" && tree.ColumnOf(n) == s.name)
 }
 
 // Scope is a part of a page: one element, or a loose run of siblings.

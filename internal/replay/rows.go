@@ -118,8 +118,9 @@ func (f *RowFinder) readTable(doc *tree.Doc, grid *tree.Grid, found *Listing) {
 }
 
 func (f *RowFinder) isRewordedIn(grid *tree.Grid) bool {
+	const fewest = 4 // headers, below which two tables are alike by chance
 	changed := grid.ChangedFrom(f.Headers)
-	return changed != nil && !slices.ContainsFunc(changed, func(i int) bool {
+	return changed != nil && len(f.Headers) >= fewest && !slices.ContainsFunc(changed, func(i int) bool {
 		was, is := tree.Fold(f.Headers[i]), tree.Fold(grid.Labels[i])
 		return is == "" || !strings.Contains(is, was) && !strings.Contains(was, is)
 	})

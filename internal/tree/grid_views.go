@@ -47,9 +47,6 @@ func (g *Grid) Turned() *Grid {
 			columns[i].Node = columns[i].Cells[0]
 		}
 		columns[0].Kind, turned.Rows = HeaderRow, columns
-		if last := &columns[len(columns)-1]; totalLabel.MatchString(firstText(last)) {
-			last.Kind = FooterRow
-		}
 		turned.label(columns[:1])
 	}
 	return turned

@@ -18,53 +18,52 @@ const (
 // ColumnOf returns the header of a value in a JSON table, or "".
 func ColumnOf(n *html.Node) string { return Attr(n, columnMark) }
 
-// labelTable finds the table that is an array of arrays, with a list of its columns before it or its header first.
-// A first row is a header where it is distinct words, and one of them stands over numbers.
+// labelTable finds the table that is an array of arrays, with its header first or a list of its columns before it.
 func labelTable(first *html.Node) {
 	if first == nil || first.FirstChild == nil || first.FirstChild.Data != ItemTag {
 		return
 	}
-	width := 0
-	for range first.ChildNodes() {
-		width++
-	}
-	if labels := columnsBefore(first); len(labels) == width {
+	if labels := headerIn(first); labels != nil {
+		first.Data, first.Attr = headerTag, nil
+		labelRows(first.NextSibling, labels)
+	} else if labels := columnsBefore(first); labels != nil && len(labels) == len(slices.Collect(first.ChildNodes())) {
 		labelRows(first, labels)
-		return
 	}
+}
+
+// headerIn returns a first row's texts where they are distinct words, and one of them stands over numbers.
+func headerIn(first *html.Node) (labels []string) {
 	if first.NextSibling == nil {
-		return
+		return nil
 	}
-	var labels []string
 	for cell := range first.ChildNodes() {
 		if !InList(cell) || cell.Data != ItemTag || len(labels) == MaxColumns {
-			return
+			return nil
 		}
 		label := Text(cell)
 		if IsObject(cell) || Fold(label) == "" || isNumeral(label) || slices.Contains(labels, label) {
-			return
+			return nil
 		}
 		labels = append(labels, label)
 	}
 	wordy := make([]bool, len(labels))
-	for row := first.NextSibling; row != nil && labels != nil; row = row.NextSibling {
+	for row := first.NextSibling; row != nil; row = row.NextSibling {
 		column := 0
 		for cell := range row.ChildNodes() {
 			if column == len(labels) || !InList(cell) {
-				return
+				return nil
 			}
 			wordy[column] = wordy[column] || !isNumeral(Text(cell)) && (cell.FirstChild != nil || row == first.NextSibling)
 			column++
 		}
 		if column < len(labels) {
-			return
+			return nil
 		}
 	}
 	if !slices.Contains(wordy, false) {
-		return
+		return nil
 	}
-	first.Data, first.Attr = headerTag, nil
-	labelRows(first.NextSibling, labels)
+	return labels
 }
 
 func labelRows(first *html.Node, labels []string) {

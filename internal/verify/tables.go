@@ -2,7 +2,6 @@ package verify
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/reweave/reweave/internal/replay"
@@ -27,8 +26,14 @@ func (c *checker) checkHalves() {
 	}
 }
 
-// checkRenamed notices a table among those that were read which has another header in the place of a field's.
+// checkRenamed notices a table that was left out for its headers' wording, or that has another header in a field's place.
 func (c *checker) checkRenamed() {
+	const giveLabels = "; if they are the same, give both as the field's labels in a schema file"
+	for _, grid := range c.reading.Reworded {
+		headers := c.reading.Program.Recipe.Rows.Headers
+		at := grid.ChangedFrom(headers)[0]
+		c.doubt(RowsLost, "", "a table that has %q in place of %q was not read"+giveLabels, grid.Labels[at], headers[at])
+	}
 	rows := c.reading.Rows
 	for i := 1; i < len(rows); i++ {
 		above, below := rows[i-1].Grid, rows[i].Grid
@@ -36,14 +41,23 @@ func (c *checker) checkRenamed() {
 			continue
 		}
 		for _, at := range below.ChangedFrom(above.Labels) {
-			for _, column := range c.reading.Columns {
-				if locators := column.Field.Locators; len(locators) > 0 && slices.Contains([]string{above.Labels[at], below.Labels[at]}, locators[0].Column) && locators[0].Column != "" {
-					c.doubt(Layout, column.Field.Name, "one table has the column %q where another has %q, and only %q was read", above.Labels[at], below.Labels[at], locators[0].Column)
-					return
-				}
+			upper, lower := c.fieldUnder(above.Labels[at]), c.fieldUnder(below.Labels[at])
+			if (upper == "") != (lower == "") {
+				c.doubt(Layout, upper+lower, "one table has the column %q where another has %q, and only one was read"+giveLabels, above.Labels[at], below.Labels[at])
+				return
 			}
 		}
 	}
+}
+
+// fieldUnder returns the field that is read from the column with this header, or "".
+func (c *checker) fieldUnder(header string) string {
+	for _, column := range c.reading.Columns {
+		if locators := column.Field.Locators; header != "" && len(locators) > 0 && locators[0].Column == header {
+			return column.Field.Name
+		}
+	}
+	return ""
 }
 
 // hasRowsOfOneCell reports more rows across a table than a title and a "no results" would make.
