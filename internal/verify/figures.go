@@ -69,21 +69,23 @@ func respelt(t schema.Type, before, now []string) (was, is string) {
 	return was, is
 }
 
-// unitOf returns the currency sign and the first letters around a number, which are the same for "reply" and "replies".
+// unitOf returns the currency sign and the letters around a number, without the ending that tells "reply" from "replies".
 // A multiplier is no unit, since it has been read.
 func unitOf(text string) string {
-	const stem = 4
 	if numbers := schema.FindNumbers(text); len(numbers) == 1 {
 		first := numbers[0].Start + max(0, strings.IndexAny(text[numbers[0].Start:], "0123456789"))
 		text = text[:first] + text[max(first, numbers[0].End):]
 	}
-	unit := []rune(strings.Map(func(r rune) rune {
+	unit := strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || r == '$' || r > unicode.MaxASCII && unicode.Is(unicode.Sc, r) {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, text))
-	return string(unit[:min(len(unit), stem)])
+	}, text)
+	if len(unit) > len("lbs") {
+		return strings.TrimRight(unit, "eiysn")
+	}
+	return unit
 }
 
 // remeasured returns the one unit that the known numbers had, and the other one that all have now, or twice nothing.

@@ -193,6 +193,7 @@ func TestFiguresThatParseButMeanSomethingElse(t *testing.T) {
 		{"new figures", schema.Int, "41000 52000 63000 74000", "43000 52500 61000 79000", ""},
 		{"in thousands", schema.Int, "41000 52000 63000 74000", "41 52 63 74", verify.Unit},
 		{"another multiplier", schema.Int, "$850K $910K $700K $640K", "$1.2M $1.4M $2M $3M", ""},
+		{"words before the amount", schema.Float, "£4 £5 £6 £7", "Total:£9 Total:£11 Total:£13 Total:£15", ""},
 		{"another measure", schema.Float, "4kg 5kg 6kg 7kg", "9lb 11lb 13lb 15lb", verify.Unit},
 		{"new days", schema.Date, "03/14/2026 03/02/2026 04/05/2026 06/07/2026", "03/15/2026 03/04/2026 04/06/2026 06/08/2026", ""},
 		{"day and month traded", schema.Date, "01/02/2026 03/02/2026 04/05/2026 06/07/2026", "02/01/2026 02/03/2026 05/04/2026 07/06/2026", verify.Spelling},
