@@ -91,10 +91,11 @@ const (
 )
 
 var (
-	table     = menu + `<table><tr><th>Company<th>Town<th>Employees affected` + all(`<tr><td>$name<td>$town<td>$jobs`) + `</table>`
-	cards     = menu + all(`<div class=card><h2><a href="/n/$n">$name</a></h2><span class=city>$town</span><p>$jobs workers</p></div>`)
-	narrow    = `<table><tr><th>Employer<th>City<th>Workers` + all(`<tr><td><b>Employer</b> $name<td><b>City</b> $town<td><b>Workers:</b> $jobs`)
-	roleTable = `<h1>Notices</h1><div role=grid><div role=rowgroup><div role=row><div role=columnheader>Employer</div><div role=columnheader>City</div><div role=columnheader>Workers</div></div></div>` +
+	table      = menu + `<table><tr><th>Company<th>Town<th>Employees affected` + all(`<tr><td>$name<td>$town<td>$jobs`) + `</table>`
+	cards      = menu + all(`<div class=card><h2><a href="/n/$n">$name</a></h2><span class=city>$town</span><p>$jobs workers</p></div>`)
+	narrow     = `<table><tr><th>Employer<th>City<th>Workers` + all(`<tr><td><b>Employer</b> $name<td><b>City</b> $town<td><b>Workers:</b> $jobs`)
+	sideBySide = `<table><tr><th>Employer` + all(`<td>$name`) + `<tr><th>City` + all(`<td>$town`) + `<tr><th>Workers` + all(`<td>$jobs`)
+	roleTable  = `<h1>Notices</h1><div role=grid><div role=rowgroup><div role=row><div role=columnheader>Employer</div><div role=columnheader>City</div><div role=columnheader>Workers</div></div></div>` +
 		`<div role=rowgroup>` + all(`<div role=row><div role=gridcell>$name</div><div role=gridcell>$town</div><div role=gridcell>$jobs</div></div>`) + `</div></div>`
 	cellRun = `<h1>Notices</h1><div class=grid><div class=font-bold>Employer</div><div class=font-bold>City</div><div class=font-bold>Workers</div>` + all(`<div>$name</div><div>$town</div><div>$jobs</div>`) + `</div>`
 	stool   = `<title>Oak stool | Shop</title><script type="application/ld+json">{"@type":"Product","name":"Oak stool","offers":{"price":"39.90"},"brand":{"name":"Acme"}}</script>` +
@@ -169,7 +170,7 @@ func TestLearning(t *testing.T) {
 		{"discovery in a JSON table with no header", `[["Akron","Ohio"],["Gary","Indiana"],["Erie","Pennsylvania"]]`, "", "3 {item:Gary,item_2:Indiana}"},
 		{"discovery of prices that some rows have cut", each(0, 3, `<div><h3>$name</h3><p class=price><del>$9$n.00</del> <ins>$$n.50</ins></p></div>`) + each(3, 6, `<div><h3>$name</h3><p class=price>$$n.50</p></div>`), "", "6 {title:Lakeside Paper Mill,price:2.5}"},
 		{"discovery chooses no type that loses something", `<table><tr><th>Fee<th>Version<th>Born<tr><td>$10<td>1.1<td>1/30/80<tr><td>€12<td>1.10<td>3/14/55`, "", "2 {fee:€12,version:1.10,born:3/14/55}"},
-		{"records side by side", `<table><tr><th>Employer` + all(`<td>$name`) + `<tr><th>City` + all(`<td>$town`) + `<tr><th>Workers` + all(`<td>$jobs`), byNames, lakeside},
+		{"records side by side", sideBySide, byNames, lakeside},
 		{"records side by side, by an example", `<table><tr><td>` + all(`<th>$name`) + `<tr><td>Seat` + all(`<td>$town`) + `<tr><td>Size` + all(`<td>$jobs`), byExample, lakeside},
 		{"a table for each year, with headers in other words", years("Company Name", "Workers Affected"), byNames, lakeside},
 		{"discovery in such tables", years("Company", "Number of Workers"), "", "6 {company:Lakeside Paper Mill,city:Lorain,workers:1250}"},
@@ -344,7 +345,7 @@ func TestOnlyAnExampleThatStandsElsewhereContradicts(t *testing.T) {
 }
 
 func FuzzPropose(f *testing.F) {
-	for _, body := range []string{table, cards, stool, `[[1,"a"],[2]]`, `<pre>a: 1` + "\nb: 2\nc: 3</pre>"} {
+	for _, body := range []string{table, cards, stool, narrow, sideBySide, years("Company Name", "Workers"), `{"columns":["a","b"],"rows":[[1,"a"],[2]]}`, `<pre>a: 1` + "\nb: 2\nc: 3</pre>"} {
 		f.Add(body, byExample)
 		f.Add(body, "")
 	}

@@ -133,8 +133,10 @@ func FuzzGridsAndData(f *testing.F) {
 		}
 		tree.Text(doc.Data(""))
 		if table := tree.Find(doc.Root, atom.Table); table != nil {
-			if grid := doc.Grid(table); grid.Labels != nil && len(grid.Labels) != grid.Width {
-				t.Errorf("%d labels for %d columns", len(grid.Labels), grid.Width)
+			for _, grid := range []*tree.Grid{doc.Grid(table), doc.Grid(table).Turned()} {
+				if grid.Labels != nil && len(grid.Labels) != grid.Width {
+					t.Errorf("%d labels for %d columns", len(grid.Labels), grid.Width)
+				}
 			}
 		}
 	})
