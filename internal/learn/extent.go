@@ -112,3 +112,17 @@ func (t *trial) adoptHeadings(groups *trial) {
 		}
 	}
 }
+
+// readsOneOfManyTables reports rows that run through tables of unrelated headers, and are read by the first one's alone.
+// That table's own region has the same records.
+func (t *trial) readsOneOfManyTables() bool {
+	rows := t.region.rows
+	first := rows[0].Grid
+	isUnrelated := func(row replay.Row) bool {
+		return row.Grid != nil && !slices.ContainsFunc(first.Labels, func(label string) bool { return row.Grid.Column(label) >= 0 })
+	}
+	isReadOtherwise := func(c *candidate) bool {
+		return c != nil && (c.ways[0].basis() != "header" || first.Column(c.ways[0].column) < 0)
+	}
+	return first != nil && first.Labels != nil && isUnrelated(rows[len(rows)/2]) && isUnrelated(rows[len(rows)-1]) && !slices.ContainsFunc(t.chosen, isReadOtherwise)
+}

@@ -76,7 +76,7 @@ func (s *search) listings(regions []*region) []*trial {
 		if i >= 2*triedRegions || i >= triedRegions && elements > 3000 || promise[r] < promise[regions[0]]-5 {
 			break
 		}
-		if t := s.try(r, scoutedRows); !r.locator.Across || t.readsAcross() {
+		if t := s.try(r, scoutedRows); (!r.locator.Across || t.readsAcross()) && !t.readsOneOfManyTables() {
 			trials = append(trials, t)
 		}
 		for _, row := range r.sample {

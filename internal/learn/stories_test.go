@@ -214,6 +214,17 @@ func TestLearning(t *testing.T) {
 	}
 }
 
+func TestATableAmongManyOthersIsFoundByItsHeaders(t *testing.T) {
+	body := table
+	for i := range 300 {
+		body += fmt.Sprintf(`<table><tr><th>Item a%d<th>Size b%[1]d<th>Stock c%[1]d`, i) + all(`<tr><td>$town bolt<td>Small<td>$n`) + `</table>`
+	}
+	p, err := learn.Propose(parsed(t, body), learn.Task{Schema: asked(byNames)})
+	if err != nil || p.Recipe.Rows.Headers == nil || len(p.Reading.Skipped) > 0 {
+		t.Errorf("got %+v, %v", p, err)
+	}
+}
+
 func TestAFieldsLabelsJoinTables(t *testing.T) {
 	wanted := asked(byNames)
 	wanted.Fields[0].Labels = []string{"Company", "Business"}
