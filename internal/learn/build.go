@@ -8,6 +8,7 @@ import (
 
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
 	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/schema"
 )
@@ -110,6 +111,9 @@ func (t *trial) rowLocators(f int) []recipe.Locator {
 	best := ways[0]
 	locators := []recipe.Locator{best.locator(c.steps)}
 	if at := slices.IndexFunc(ways, func(w way) bool {
+		if w.strength == byHash {
+			return w != best && verify.GoesByPosition(locators[0]) && best.strength < byWords
+		}
 		return w.basis() != best.basis() && (w.basis() != "position" || best.basis() == "header")
 	}); at >= 0 && t.doc.Kind != tree.Document {
 		check := ways[at].locator(c.steps)

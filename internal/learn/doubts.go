@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
 	"github.com/reweave/reweave/record"
 	"github.com/reweave/reweave/schema"
 )
@@ -27,7 +28,11 @@ const convincing = 3.0
 func (t *trial) doubts() (doubts []record.Doubt) {
 	for f, w := range t.wants {
 		c := t.chosen[f]
-		if c == nil || t.kept[f] {
+		if c == nil && !t.kept[f] && t.readsAnotherThing(f) {
+			message := fmt.Sprintf("%s was not found, and its old place now holds %q", w.Name, tree.Shorten(t.survived[f][0].firstValue(), 40))
+			doubts = append(doubts, record.Doubt{Kind: ThinEvidence, Field: w.Name, Message: message})
+		}
+		if c == nil || t.kept[f] || t.confirmed {
 			continue // verification reports a field that was never located
 		}
 		doubt := record.Doubt{Field: w.Name, Options: []record.Option{t.option(c)}}
@@ -51,6 +56,12 @@ func (t *trial) doubts() (doubts []record.Doubt) {
 		doubts = append(doubts, doubt)
 	}
 	return doubts
+}
+
+// readsAnotherThing reports a field that no column fits, though the position which it was read from still has values.
+func (t *trial) readsAnotherThing(f int) bool {
+	old := t.survived[f]
+	return len(old) > 0 && !t.region.single && !old[0].checkOnly && old[0].ways[0].strength < byWords && slices.ContainsFunc(old[0].keys, func(key string) bool { return key != "" })
 }
 
 // shownRival returns a visible text that names the field, where the chosen one stands in metadata alone.
@@ -138,7 +149,7 @@ func (t *trial) rival(f int) (rival *candidate, lead float64) {
 	isHidden := func(c *candidate) bool { return t.of(c.node).zone&inHidden != 0 }
 	differs := func(c *candidate) bool {
 		isSortKey := isHidden(c) && !isHidden(chosen) && c.isAt(chosen.column)
-		return t.differs(chosen, c) && !t.isLesserForm(c, chosen) && !isSortKey
+		return t.differs(chosen, c) && !t.isLesserForm(c, chosen) && !isSortKey && !isSlipOf(c, chosen)
 	}
 	if rival = t.bestFree(f, differs); rival != nil {
 		lead = chosen.score() - rival.score()
@@ -149,6 +160,15 @@ func (t *trial) rival(f int) (rival *candidate, lead float64) {
 		}
 	}
 	return rival, lead
+}
+
+// isSlipOf reports a column that goes by position, and that is the chosen one except in rows with a part more or less.
+func isSlipOf(c, chosen *candidate) bool {
+	same := 0
+	for row, match := range c.matches {
+		same += int(is(!match.IsZero() && match.First == chosen.matches[row].First && c.keys[row] == chosen.keys[row]))
+	}
+	return 2*same > c.filled && chosen.filled >= c.filled && verify.GoesByPosition(c.ways[0].locator(nil)) && !verify.GoesByPosition(chosen.ways[0].locator(nil))
 }
 
 // isLesserForm reports a column that is only a part of the chosen one, or the chosen one with more around it,

@@ -256,6 +256,12 @@ func (h *harvester) visit(n *html.Node, position, siblings int, at place) {
 		}
 	}
 	hooks := h.hooksOf(n)
+	if !h.region.single && len(at.bases) > 0 && at.bases[0].route == (route{}) {
+		// Where some rows have a part more or less, nothing else may line their values up.
+		if css := h.hashedClass(n); css != "" {
+			h.note(route{css: css}, byHash, match).plain = true
+		}
+	}
 	if n.DataAtom == atom.A && !h.region.single && h.of(n).text <= 20 {
 		// Among a row's links, one that always says "Agenda" is told by its words.
 		if words := h.text(n); len(words) > 2 && !strings.ContainsFunc(words, func(r rune) bool { return r != ' ' && !unicode.IsLetter(r) }) {

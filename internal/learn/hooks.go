@@ -25,6 +25,7 @@ const (
 	byLinkForm = 0.44 // a part of the link's address
 	byStyle    = 0.4  // a class that says how a thing looks, not what it is
 	byPosition = 0.35
+	byHash     = 0.02 // a class that the next build may rename
 )
 
 // hook is a simple selector that an element can be caught by.
@@ -72,6 +73,16 @@ func (s *survey) hooksOf(n *html.Node) []hook {
 	}
 	slices.SortStableFunc(hooks, func(a, b hook) int { return descending(a.strength, b.strength) })
 	return hooks
+}
+
+// hashedClass returns a selector for the last of an element's classes that a build tool made up, or "".
+func (s *survey) hashedClass(n *html.Node) (css string) {
+	for class := range strings.FieldsSeq(tree.Attr(n, "class")) {
+		if s.classHook(class).css == "" && isIdentifier(class) && isGenerated(class) {
+			css = "." + class
+		}
+	}
+	return css
 }
 
 // roleInXML returns a selector for an XML element by the attribute that tells it from its like, as with a feed's links.

@@ -22,19 +22,22 @@ func (t *trial) neighbourLabels(src *source) (labels []label) {
 		{func(m replay.Scope) string { return iconWords(m.First) }, label{weight: 0.6}},
 		{func(m replay.Scope) string { return t.headerAbove(m.First) }, label{weight: 0.85, own: true}},
 	}
-	matches := spread(slices.DeleteFunc(slices.Clone(src.matches), replay.Scope.IsZero), 5)
+	matches := spread(slices.DeleteFunc(slices.Clone(src.matches), replay.Scope.IsZero), 7)
 	if tree.IsData(src.node) || len(matches) == 1 && len(t.region.sample) > 1 {
 		return nil
 	}
 	for _, probe := range probes {
-		counts := map[string]int{}
+		counts, commonest := map[string]int{}, ""
 		for _, match := range matches {
 			text := probe.find(match)
 			key := stem(tree.Fold(text))
 			if counts[key]++; key != "" && counts[key] == len(matches)/2+1 {
-				probe.as.text = text
-				labels = append(labels, probe.as)
+				probe.as.text, commonest = text, key
 			}
+		}
+		// Words that take turns with others are values themselves, as "Open" and "Closed" are.
+		if others := len(matches) - counts[commonest] - counts[""]; commonest != "" && others < 2 {
+			labels = append(labels, probe.as)
 		}
 	}
 	return labels

@@ -192,14 +192,15 @@ func (t *trial) survivors(f int) (columns []*column) {
 // survivor is what one of the old recipe's locators finds in a region.
 type survivor struct {
 	*column
-	keys []string
+	keys      []string
+	checkOnly bool
 }
 
 func (t *trial) runOldLocators(w *want) (survivors []survivor) {
 	for _, old := range w.old.Locators {
 		r := route{old.Column, old.Above, old.Data, old.Label, old.CSS, old.Path, old.Section}
 		if c := t.follow(old, way{r, strengthOf(old, t.doc)}, w.isList()); c != nil {
-			survivors = append(survivors, survivor{c, t.keysOf(w, c)})
+			survivors = append(survivors, survivor{c, t.keysOf(w, c), old.CheckOnly})
 		}
 	}
 	return survivors

@@ -28,6 +28,9 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 	}
 	reading := program.Run(t.doc)
 	verdict := verify.Check(reading, task.Profile, task.History)
+	if t.confirmed = t.confirms(verdict); t.confirmed {
+		return nil
+	}
 	// A site's frame may make up most of its markup, and outlast the listing's.
 	rowsAreGone := len(reading.Rows) == 0 && len(reading.Skipped) == 0 && !verify.SaysEmpty(t.doc)
 	sameMarkup := !rowsAreGone && verify.Resemblance(t.doc, t.profile) >= verify.SameTemplate || stillReadsMost(reading, verdict)
@@ -72,6 +75,20 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 		}
 	}
 	return standing
+}
+
+// confirms reports a listing of which only the classes were in doubt, and in which each field's best column is the one
+// that it was read from. Either could be wrong alone, but hardly both in the same way.
+func (t *trial) confirms(verdict verify.Verdict) bool {
+	if len(verdict.Doubts) == 0 || slices.ContainsFunc(verdict.Doubts, func(d record.Doubt) bool { return d.Kind != verify.Restyled }) {
+		return false
+	}
+	for f, c := range t.chosen {
+		if old := t.survived[f]; c == nil || len(old) == 0 || old[0].checkOnly || !slices.Equal(old[0].keys, c.keys) {
+			return false
+		}
+	}
+	return true
 }
 
 // unitIn returns the words of a label that scale its numbers.
@@ -120,7 +137,7 @@ func (p *Proposal) holdToPast(task Task) {
 				p.doubt(doubt)
 			}
 		case verify.Blank, verify.Drifted, verify.WrongType:
-			if sameMarkup {
+			if sameMarkup || doubt.Kind == verify.Blank && p.Recipe.Rows != nil {
 				p.doubt(doubt)
 			}
 		}

@@ -31,6 +31,8 @@ type trial struct {
 	chosen []*candidate   // by field; nil where no column will do
 	// In a repair, kept marks the fields that stay as they were, and lacked those that this page has in another place.
 	kept, lacked map[int]bool
+	// confirmed says that the page has only been restyled, and that the fields were found where they stood.
+	confirmed bool
 	// records marks the sampled rows that hold at least leastFields of the chosen columns.
 	leastFields int
 	records     []bool

@@ -18,6 +18,15 @@ func GoesByPosition(l recipe.Locator) bool {
 	return l.Data == "" && (l.Path != "" || last != "" && !strings.ContainsAny(l.CSS[len(l.CSS)-len(last):], ".#[:\""))
 }
 
+// isPinned reports a field that is read by position, with only a class to show that it is still there.
+func isPinned(f *recipe.Field) bool {
+	if len(f.Locators) != 2 || !f.Locators[1].CheckOnly {
+		return false
+	}
+	pin := f.Locators[1]
+	return strings.HasPrefix(pin.CSS, ".") && pin.Path+pin.Column+pin.Label == "" && GoesByPosition(f.Locators[0])
+}
+
 // Slipped returns the first row in which a value that is read by position has given way to its neighbour, or -1.
 // Such a row has more or fewer of these elements than most, and a value unlike theirs.
 func Slipped(t schema.Type, elements []*html.Node, texts []string) int {

@@ -28,6 +28,7 @@ const (
 	TotalRow     = "total_row"
 	Layout       = "layout"
 	Redesigned   = "redesigned"
+	Restyled     = "restyled"
 	Unit         = "unit"
 )
 
