@@ -13,6 +13,10 @@ type Profile struct {
 	SaysTrouble bool `json:"says_trouble,omitempty"`
 	// ShowedAll is for a listing that neither counted nor offered more records than it showed.
 	ShowedAll bool `json:"showed_all,omitempty"`
+	// Quirks name the oddities that the rows have had from the start, and that are therefore no doubts. They and the
+	// fields' count only with KnowsQuirks.
+	Quirks      []string `json:"quirks,omitempty"`
+	KnowsQuirks bool     `json:"knows_quirks,omitempty"`
 	// Headers are the table headers that have been seen, so that a new one is mentioned once.
 	Headers []string `json:"headers,omitempty"`
 	// Skeleton is a sketch of the template's markup, which tells a redesign from a page that lacks a value.
@@ -48,6 +52,21 @@ type FieldProfile struct {
 	Samples []string `json:"samples,omitempty"`
 	// Items is the usual length of a list.
 	Items int `json:"items,omitempty"`
+	// Quirks name the oddities that the values have had from the start.
+	Quirks []string `json:"quirks,omitempty"`
+	// Dress is set for a listing's field whose elements were all marked alike.
+	Dress *Dress `json:"dress,omitempty"`
+}
+
+// Dress is what sets an element apart from the others in its row.
+type Dress struct {
+	Tag   string `json:"tag"`
+	Class string `json:"class,omitempty"`
+	// Within is its parent's class, and Icon that of a picture before its text.
+	Within string `json:"within,omitempty"`
+	Icon   string `json:"icon,omitempty"`
+	// Term is the label of a definition.
+	Term string `json:"term,omitempty"`
 }
 
 // History is what one source gave when it was last validated.

@@ -28,7 +28,7 @@ func (t *trial) extends(other *trial) bool {
 	model := theirs[0]
 	lineage, inTheirs, inMine := blocksAbove(model), other.region.members(), t.region.members()
 	for row, n := range mine {
-		if n != nil && !slices.Contains(theirs, n) && (blocksAbove(n) != lineage || t.of(n).zone != t.of(model).zone || t.filledIn(row) < t.steadyFields() && !isWithin(n, inTheirs)) {
+		if n != nil && !slices.Contains(theirs, n) && (blocksAbove(n) != lineage && row >= t.region.leaders || t.of(n).zone != t.of(model).zone || t.filledIn(row) < t.steadyFields() && !isWithin(n, inTheirs)) {
 			return false
 		}
 	}

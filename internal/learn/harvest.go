@@ -268,6 +268,9 @@ func (h *harvester) visit(n *html.Node, position, siblings int, at place) {
 			hooks = append(hooks, hook{`a:contains("` + words + `")`, byLinkForm})
 		}
 	}
+	if hk, ok := iconHook(n); ok && !tree.IsData(n) {
+		hooks = append(hooks, hk)
+	}
 	if header := tree.ColumnOf(n); header != "" && n.Parent == h.region.sample[h.row].First {
 		h.note(route{path: replay.PathStep(header, 1)}, byHeader, match).plain = true
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
 )
 
 // How well each sort of locator is expected to outlast other pages and restyling, from 0 to 1.
@@ -166,6 +167,10 @@ func isGenerated(name string) bool {
 			return true
 		}
 	}
+	// CSS modules write Card_price__8ab3c.
+	if stem, hash, found := strings.Cut(name, "__"); found && len(hash) == 5 && strings.Contains(stem, "_") && strings.ContainsAny(hash, "0123456789") {
+		return true
+	}
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '-' || r == '_' }) {
 		digits, runs, flips := 0, 0, 0
 		for i := range len(part) {
@@ -252,4 +257,24 @@ func tagStrength(n *html.Node) float64 {
 		return 0
 	}
 	return byTag
+}
+
+// iconHook tells an element from its like by the picture before its text, as in a list of a phone, a pin and a clock.
+func iconHook(n *html.Node) (hook, bool) {
+	icon := verify.IconOf(n)
+	if icon == nil {
+		return hook{}, false
+	}
+	for _, other := range []*html.Node{beside(n, false), beside(n, true)} {
+		if other == nil || other.Data != n.Data || verify.IconOf(other) == nil {
+			continue
+		}
+		theirs := strings.Fields(tree.Attr(verify.IconOf(other), "class"))
+		for _, class := range slices.Backward(strings.Fields(tree.Attr(icon, "class"))) {
+			if isIdentifier(class) && !isGenerated(class) && !slices.Contains(theirs, class) {
+				return hook{tagOf(n) + ":haschild(." + class + ")", byWords + 0.05}, true
+			}
+		}
+	}
+	return hook{}, false
 }

@@ -58,6 +58,8 @@ func (t *trial) candidates(f int) []*candidate {
 		t.doubtUnshown(w, found)
 	}
 	sortCandidates(found)
+	t.vet(f, found)
+	sortCandidates(found)
 	return found[:min(len(found), maxCandidates)]
 }
 

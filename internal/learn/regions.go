@@ -28,6 +28,8 @@ type region struct {
 	single bool
 	// beheaded marks rows that are offered without the first. That is their header only if it names the fields.
 	beheaded bool
+	// leaders counts the first rows that stand before the list proper.
+	leaders int
 
 	sample  []replay.Row
 	columns []*column
@@ -47,7 +49,8 @@ func (s *survey) regions() []*region {
 				return tables.locator.Wordings != nil && len(tables.rows) == len(r.rows) && tables.rows[0].First == r.rows[0].First
 			})
 		}
-		regions = slices.Concat(regions, slices.DeleteFunc(s.siblings(), isReworded), s.lines(), s.cellRuns())
+		lists := slices.DeleteFunc(s.siblings(), isReworded)
+		regions = slices.Concat(regions, lists, s.ledRegions(lists), s.lines(), s.cellRuns())
 	}
 	s.dataRegions(s.doc.Data(""), func(r *region) { regions = append(regions, r) })
 	for _, r := range regions {
@@ -188,6 +191,8 @@ func (s *survey) rowsLocator(r *region) *recipe.Rows {
 	case r.starts == nil:
 	case r.grids != nil:
 		rows.Table = s.selectorFor(r.starts)
+	case r.leaders > 0:
+		rows.CSS = s.ledSelector(r)
 	case rows.CSS != "":
 		rows.CSS = tagOf(r.starts[0]) + rows.CSS
 		if !s.selectsJust(rows.CSS, r.starts) {

@@ -2,9 +2,12 @@ package learn
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"github.com/reweave/reweave/internal/replay"
@@ -44,7 +47,7 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 		blank := slices.Contains(verdict.Absent, w.Name) || at >= 0 && verdict.Doubts[at].Kind == verify.Blank
 		byMeaning := strengthOf(w.old.Locators[0], t.doc) >= byClass+0.15*is(t.region.single)
 		if was := w.old.Locators[0].Column + w.old.Locators[0].Label; c != nil && w.isNumber() && was != "" && c.recalled < 0.3 {
-			if now := t.ownLabel(c.column); now != "" && unitIn(now) != unitIn(was) {
+			if now := t.ownLabel(c.column); now != "" && (unitIn(now) != unitIn(was) || bracketsDiffer(was, now)) {
 				standing = append(standing, record.Doubt{Kind: ThinEvidence, Field: w.Name, Message: fmt.Sprintf("%s may have changed its unit: %q has become %q", w.Name, was, now)})
 			}
 		}
@@ -56,11 +59,14 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 			}
 		case t.region.single && at < 0 && !blank:
 			t.kept[f] = true
+		case blank && c != nil && tree.IsData(c.node) && c.naming > 0.5 && isInPlaceOf(column, c.node):
+			// The value has become an object, and stands in it.
 		case blank && standsEmpty(column) && (byMeaning || !t.region.single && (c == nil || c.recalled < 1)):
 			t.chosen[f] = nil
 		case blank && t.region.single:
 			t.lacked[f] = true
-			if c != nil && (c.naming < 0.55 || c.prominence < 0.3 || (c.form < 0.3 || c.doubt > 0.9) && t.ownLabel(c.column) == "") {
+			standsOut := c != nil && c.form > 2 && c.prominence > 1 && c.doubt < 0.6 && verify.Resemblance(t.doc, t.profile) < restyled
+			if c != nil && !standsOut && (c.naming < 0.55 || c.prominence < 0.3 || (c.form < 0.3 || c.doubt > 0.9) && t.ownLabel(c.column) == "") {
 				t.chosen[f] = nil
 			} else if c != nil && !t.isPlainlyNamed(f, c) {
 				standing = append(standing, record.Doubt{Kind: ThinEvidence, Field: w.Name, Message: w.Name + " is not where it was, and may be " + t.nameOf(c), Options: []record.Option{t.option(c)}})
@@ -89,6 +95,21 @@ func (t *trial) confirms(verdict verify.Verdict) bool {
 		}
 	}
 	return true
+}
+
+// restyled is the resemblance below which a page that lacks a value may only have renamed its place.
+const restyled = 0.7
+
+func isInPlaceOf(old *replay.Column, n *html.Node) bool {
+	l := old.Field.Locators[0]
+	return n.Parent != nil && l.Path != "" && path.Base(l.Path) == n.Parent.Data
+}
+
+var bracketed = regexp.MustCompile(`[(\[]([^)\]]*[\pL%][^)\]]*|0{3}s?)[)\]]`)
+
+// bracketsDiffer reports a label that now has other words in brackets, which is where a unit stands.
+func bracketsDiffer(was, now string) bool {
+	return bracketed.MatchString(now) && tree.Fold(bracketed.FindString(now)) != tree.Fold(bracketed.FindString(was))
 }
 
 // unitIn returns the words of a label that scale its numbers.
@@ -128,16 +149,17 @@ func (p *Proposal) holdToPast(task Task) {
 		return
 	}
 	sameMarkup := p.Recipe.Rows != nil && verify.Resemblance(p.Reading.Doc, task.Profile) >= verify.SameTemplate
-	for _, doubt := range verify.Check(p.Reading, task.Profile, task.History).Doubts {
+	verdict := verify.Check(p.Reading, task.Profile, task.History)
+	for _, doubt := range verdict.Doubts {
 		switch doubt.Kind {
-		case verify.Swapped, verify.Struck, verify.NoRows, verify.Partial, verify.Unit, verify.Spelling:
+		case verify.Swapped, verify.Struck, verify.NoRows, verify.Partial, verify.Unit, verify.Spelling, verify.Displaced:
 			p.doubt(doubt)
 		case verify.HalfReceived:
 			if p.Reading.Doc.Ending == tree.Open && verify.Resemblance(p.Reading.Doc, task.Profile) >= verify.SameTemplate {
 				p.doubt(doubt)
 			}
-		case verify.Blank, verify.Drifted, verify.WrongType:
-			if sameMarkup || doubt.Kind == verify.Blank && p.Recipe.Rows != nil {
+		case verify.Blank, verify.Drifted, verify.WrongType, verify.OtherList:
+			if sameMarkup || doubt.Kind == verify.Blank && p.Recipe.Rows != nil || slices.Contains(verdict.Borrowed, doubt.Field) {
 				p.doubt(doubt)
 			}
 		}
@@ -159,5 +181,6 @@ func standsEmpty(column *replay.Column) bool {
 
 // isPlainlyNamed reports a value that has the field's name, looks as the field does, and stands with the page's own facts.
 func (t *trial) isPlainlyNamed(f int, c *candidate) bool {
-	return c.naming >= 0.7 && c.form > 0.3 && c.doubt < 0.6 && c.prominence >= 0.45 && c.sturdiness >= byWords && t.convinces(f, c)
+	isBuried := !t.wants[f].isText() && len(c.values[0]) > 80
+	return !isBuried && c.naming >= 0.7 && c.form > 0.3 && c.doubt < 0.6 && c.prominence >= 0.45 && c.sturdiness >= byWords && t.convinces(f, c)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/internal/verify"
 	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/schema"
 )
@@ -68,7 +69,7 @@ func (s *search) listings(regions []*region) []*trial {
 	for _, r := range regions {
 		promise[r] = r.prior + s.promise(r)
 	}
-	regions = slices.Clone(regions)
+	regions = s.withoutOtherLists(regions)
 	slices.SortStableFunc(regions, func(a, b *region) int { return descending(promise[a], promise[b]) })
 	var trials []*trial
 	elements := 0
@@ -76,7 +77,7 @@ func (s *search) listings(regions []*region) []*trial {
 		if i >= 2*triedRegions || i >= triedRegions && elements > 3000 || promise[r] < promise[regions[0]]-5 {
 			break
 		}
-		if t := s.try(r, scoutedRows); (!r.locator.Across || t.readsAcross()) && !t.readsOneOfManyTables() {
+		if t := s.try(r, scoutedRows); (!r.locator.Across || t.readsAcross()) && !t.readsOneOfManyTables() && t.isLedByRecords() {
 			trials = append(trials, t)
 		}
 		for _, row := range r.sample {
@@ -236,4 +237,17 @@ func (s *search) emptyTable() *trial {
 		}
 	}
 	return nil
+}
+
+// withoutOtherLists drops the regions that are set apart, or run on into such a list, where the template is as it was
+// and its rows never did. Tables with one header cannot be parted so, and are left to verification.
+func (s *search) withoutOtherLists(regions []*region) []*region {
+	regions = slices.Clone(regions)
+	if s.profile == nil || !verify.HadNoneSetApart(s.profile) || verify.Resemblance(s.doc, s.profile) < verify.SameTemplate {
+		return regions
+	}
+	return slices.DeleteFunc(regions, func(r *region) bool {
+		first, last := r.rows[0], r.rows[len(r.rows)-1]
+		return first.Grid == nil && !tree.IsData(first.First) && (verify.IsSetApart(first.First) || verify.IsSetApart(last.First))
+	})
 }

@@ -45,6 +45,11 @@ func TestGrid(t *testing.T) {
 			`<tr><th>Firm<th>Town<th>Jobs<tr><td>Acme<td>Kent<td>4<tr><td>Erie<td>Lima<td>5<tr><td>Total<td>State<td>9<tr><td>Total<td>Nation<td>70`,
 			"Firm|Town|Jobs", "Acme|Kent|4 Erie|Lima|5",
 		},
+		{
+			"an export's stamp is no record",
+			`<tr><th>Firm<th>Town<th>Jobs<th>Day<tr><td>Acme<td>Kent<td>4<td>1<tr><td>Erie<td>Lima<td>5<td>2<tr><td>Report generated<td>1 May<td><td>`,
+			"Firm|Town|Jobs|Day", "Acme|Kent|4|1 Erie|Lima|5|2",
+		},
 		{"footnote marks are no text", `<tr><th>Town<sup>[a]</sup><th>Jobs<tr><td>Kent<td>4<sup><a href=#n>[12]</a></sup>`, "Town|Jobs", "Kent|4"},
 		{"an icon's words label its column", `<tr><th>Town<th><img alt=Jobs><tr><td>Kent<td>4`, "Town|Jobs", "Kent|4"},
 	}

@@ -31,7 +31,8 @@ func (g *Grid) classify() {
 		case row.Kind != BodyRow:
 		case header != nil && sameTexts(row, header):
 			row.Kind = HeaderRow
-		case i >= len(g.Rows)-3 && i > 2 && totalLabel.MatchString(firstText(row)) && !g.isAmongRecords(i), i > 1 && isSubtotal(firstText(row)):
+		case i >= len(g.Rows)-3 && i > 2 && totalLabel.MatchString(firstText(row)) && !g.isAmongRecords(i), i > 1 && isSubtotal(firstText(row)),
+			i == len(g.Rows)-1 && i > 2 && isStamp(row, &g.Rows[i/2]):
 			row.Kind = FooterRow
 		}
 		row.Section = section
@@ -222,6 +223,19 @@ func sameTexts(a, b *Row) bool {
 var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|insgesamt|suma|razem|итого|всего|合计|合計)\s*:?$`)
 
 var subtotalLabel = regexp.MustCompile(`(?i)^(?:sub-? ?tota+le?s?|sous-total|zwischensumme)\b`)
+
+var stampLabel = regexp.MustCompile(`(?i)^(?:(?:report|data|file|list) )?(?:generated|exported|printed|extracted|downloaded|last updated)\b`)
+
+// isStamp reports a row that says when a file was made, and lacks cells that a record has.
+func isStamp(row, record *Row) bool {
+	gaps := 0
+	for i, cell := range record.Cells {
+		if hasText(cell) && !hasText(row.Cell(i)) {
+			gaps++
+		}
+	}
+	return gaps > 1 && stampLabel.MatchString(firstText(row))
+}
 
 // isAmongRecords reports a row that has words in several cells, as the record after it has: a firm called Total.
 func (g *Grid) isAmongRecords(i int) bool {

@@ -65,6 +65,8 @@ func (c *checker) checkColumn(column *replay.Column) {
 	case now.filled == 0:
 	case filler(column, known) != "":
 		c.doubt(Blank, f.Name, "%s is now %q throughout", f.Name, filler(column, known))
+	case firstPending(column) >= 0:
+		c.doubt(Blank, f.Name, "the %s of record %d is still loading", f.Name, firstPending(column)+1)
 	case isPinned(f) && (disputed || now.disputed > 0 && known.Filled > 0 && known.Disputed == 0):
 		c.doubt(Restyled, f.Name, "%s is read by position, and in %d of %d records another class stands there", f.Name, now.disputed, now.filled)
 	case disputed:
@@ -79,10 +81,14 @@ func (c *checker) checkColumn(column *replay.Column) {
 		c.doubt(Drifted, f.Name, "%s no longer looks as it did: %q, where it was %q", f.Name, tree.Shorten(firstText(column), 40), tree.Shorten(known.Samples[0], 40))
 	case c.single():
 		c.checkFigures(column, known)
-		c.checkBorrowed(column)
+		c.checkBorrowed(column, known)
+		c.checkText(column, known)
 	default:
 		c.checkFigures(column, known)
-		c.checkSlips(column)
+		if !c.checkSlips(column) {
+			c.checkDress(column, known)
+		}
+		c.checkText(column, known)
 	}
 }
 

@@ -34,6 +34,8 @@ func (c *checker) checkFigures(column *replay.Column, known *recipe.FieldProfile
 		c.doubt(Unit, f.Name, "%s may have changed its unit: %q has become %q", f.Name, was, is)
 	} else if factor := rescaled(before, now, column.Decimal); factor != 0 {
 		c.doubt(Unit, f.Name, "%s may have changed its unit: its known values are now %g times what they were", f.Name, factor)
+	} else if f.Type == schema.Float && turnedToCents(known.Samples, column) {
+		c.doubt(Unit, f.Name, "%s may now be in hundredths: its values have lost their decimals, and are far larger", f.Name)
 	}
 }
 
@@ -116,6 +118,36 @@ func countIfAllIn(unit string, values []string) (count int) {
 }
 
 func hasDigits(text string) bool { return strings.ContainsAny(text, "0123456789") }
+
+// turnedToCents reports numbers that mostly had decimals, and that now have none and are about a hundred times as large.
+func turnedToCents(before []string, column *replay.Column) bool {
+	const fewest = 5
+	var was, is []float64
+	for i := range column.Cells[:min(len(column.Cells), keptRecords)] {
+		if value, ok := column.Cells[i].Value.(float64); ok && value != math.Trunc(value) {
+			return false
+		} else if ok {
+			is = append(is, math.Abs(value))
+		}
+	}
+	if len(is) < fewest || strings.ContainsAny(firstText(column), ".,") {
+		return false
+	}
+	fractions := 0
+	for _, text := range before {
+		if value, ok := schema.ParseFloat(text, column.Decimal); ok {
+			if was = append(was, math.Abs(value)); value != math.Trunc(value) {
+				fractions++
+			}
+		}
+	}
+	if fractions < fewest || 2*fractions < len(was) {
+		return false
+	}
+	slices.Sort(was)
+	slices.Sort(is)
+	return is[len(is)/2] > 25*was[len(was)/2]
+}
 
 // rescaled returns the power of a thousand by which most of the known numbers have changed, or zero.
 func rescaled(before, now []string, mark schema.Decimal) float64 {

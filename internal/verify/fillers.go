@@ -30,6 +30,14 @@ func isLeak(text string) bool {
 	return strings.HasPrefix(text, "{{") && strings.HasSuffix(text, "}}")
 }
 
+// firstPending returns the first record that only holds the place of one which a script is still to load, or -1.
+func firstPending(column *replay.Column) int {
+	return slices.IndexFunc(column.Cells, func(cell replay.Cell) bool {
+		text, _ := cell.Value.(string)
+		return text == "Loading…" || text == "Loading..."
+	})
+}
+
 // isFiller also takes in what may be a value, but not in every row of a column that used to vary.
 func isFiller(cell *replay.Cell) bool {
 	switch value := cell.Value.(type) {

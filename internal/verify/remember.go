@@ -52,6 +52,9 @@ func Remember(reading *replay.Reading, profile *recipe.Profile, history *recipe.
 		}
 		rememberColumn(column, profile.Field(column.Field.Name), profile.Runs)
 	}
+	if !profile.KnowsQuirks {
+		rememberQuirks(reading, profile)
+	}
 }
 
 func rememberColumn(column *replay.Column, field *recipe.FieldProfile, run int) {

@@ -36,8 +36,15 @@ func (c *checker) checkRows() {
 		if row := slices.IndexFunc(r.Rows, func(row replay.Row) bool { return holdsAnother(r, row) }); row >= 0 {
 			c.doubt(RowsLost, "", "record %d has its fields again under another heading, and these were not read", row+1)
 		}
+		for row := range min(len(r.Rows), keptRecords) {
+			if holdsSeveral(r, row) {
+				c.doubt(RowsLost, "", "record %d is the first of several in its part of the page, and the others were not read", row+1)
+				break
+			}
+		}
 		return
 	}
+	c.checkLists()
 	for _, header := range newHeaders(r, c.profile) {
 		if len(r.Program.Recipe.Rows.Headers) > 0 {
 			c.Notes = append(c.Notes, fmt.Sprintf("the table has a new column, %q", header))
@@ -45,6 +52,8 @@ func (c *checker) checkRows() {
 	}
 	if lost, _ := lookAlikes(r); lost > 0 && float64(lost) > 1.5*c.profile.Unclaimed*float64(len(r.Rows))+0.04*float64(len(r.Rows)) {
 		c.doubt(RowsLost, "", "%d rows that look like records were not read, beside the %d that were", lost, len(r.Rows))
+	} else if c.isNew(c.profile.Quirks, led) && leadersLost(r) > 0 {
+		c.doubt(RowsLost, "", "entries that have all the fields stand before the %d rows, and were not read", len(r.Rows))
 	} else if c.history != nil && c.isAllNew() && r.Doc.Kind == tree.HTML && !c.profile.SaysEmpty && SaysEmpty(r.Doc) {
 		c.doubt(NoRows, "", "the page now says that it has no results, so its %d rows may be suggestions", len(r.Rows))
 	} else if c.history != nil && 5*len(r.Rows) <= 4*c.history.Rows && c.profile.ShowedAll && !c.isAllNew() && showsOnlyPart(r.Doc, len(r.Rows)) {
@@ -127,20 +136,26 @@ func lookAlikes(r *replay.Reading) (count, complete int) {
 	return count, complete
 }
 
-// builtAlike compares the tags within two rows, whatever their classes.
+// builtAlike compares the tags within two rows, whatever their classes and their headings' levels.
 func builtAlike(a, b tree.Span) bool {
 	counts, total, shared := map[string]int{}, 0, 0
+	tag := func(n *html.Node) string {
+		if tree.HeadingLevel(n) > 0 {
+			return "h"
+		}
+		return n.Data
+	}
 	a.Walk(func(n *html.Node) bool {
 		if n.Type == html.ElementNode {
-			counts[n.Data]++
+			counts[tag(n)]++
 			total++
 		}
 		return true
 	})
 	b.Walk(func(n *html.Node) bool {
 		if n.Type == html.ElementNode {
-			if total++; counts[n.Data] > 0 {
-				counts[n.Data]--
+			if total++; counts[tag(n)] > 0 {
+				counts[tag(n)]--
 				shared++
 			}
 		}

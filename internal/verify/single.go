@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
@@ -66,17 +67,6 @@ func (c *checker) standsElsewhere(name string) bool {
 	return found
 }
 
-// checkBorrowed notices a value that only a label leads to, in a part of the page that is about other things.
-func (c *checker) checkBorrowed(column *replay.Column) {
-	cell := &column.Cells[0]
-	if cell.Value == nil || cell.Agreed != 0 || len(column.Field.Locators) == 0 || NamesOthers(column.Field.Name) {
-		return
-	}
-	if label := column.Field.Locators[cell.Locator].Label; label != "" && !NamesOthers(label) && c.profile != nil && c.profile.Runs > 0 && IsAmongOthers(cell.Node) {
-		c.doubt(Drifted, column.Field.Name, "%s now stands only among related items, and may be one of theirs", column.Field.Name)
-	}
-}
-
 // IsAmongOthers reports a node in a box whose markup or heading says that it is about other things than the page is.
 func IsAmongOthers(n *html.Node) bool {
 	const farthest = 8
@@ -84,15 +74,29 @@ func IsAmongOthers(n *html.Node) bool {
 		if n.Type == html.ElementNode && NamesOthers(tree.Attr(n, "class")+" "+tree.Attr(n, "id")) && tree.Find(n, atom.H1) == nil {
 			return true
 		}
-		isBox := true // nothing of another sort stands between it and the heading
 		for before, back := n.PrevSibling, 0; before != nil && back < farthest; before, back = before.PrevSibling, back+1 {
-			if level := tree.HeadingLevel(before); level == 1 || level == 2 || level > 0 && headsOthers(before) {
-				return level > 1 && isBox && headsOthers(before)
+			if level := tree.HeadingLevel(before); level == 1 || level == 2 && !titlesTeaser(before) || level > 0 && headsOthers(before) {
+				return level > 1 && headsOthers(before) && isBoxUnder(before, n)
 			}
-			isBox = isBox && (before.Data == n.Data || before.DataAtom == atom.P || tree.IsBlank(before))
 		}
 	}
 	return false
+}
+
+// titlesTeaser reports a heading that leads to another page, and so heads no part of this one.
+func titlesTeaser(heading *html.Node) bool {
+	link := cmp.Or(tree.Enclosing(heading, atom.A), tree.Find(heading, atom.A))
+	return link != nil && tree.Attr(link, "href") != "" && !strings.HasPrefix(tree.Attr(link, "href"), "#")
+}
+
+// isBoxUnder reports that nothing of another sort than n stands between it and a heading.
+func isBoxUnder(heading, n *html.Node) bool {
+	for between := heading.NextSibling; between != n; between = between.NextSibling {
+		if between.Data != n.Data && between.DataAtom != atom.P && !tree.IsBlank(between) {
+			return false
+		}
+	}
+	return true
 }
 
 // headsOthers reports a heading such as "Related products", unlike "Budget and related documents".
@@ -105,7 +109,7 @@ func headsOthers(heading *html.Node) bool {
 func NamesOthers(text string) bool {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
 		switch word {
-		case "also", "related", "relatedproducts", "recommended", "recommendations", "similar", "upsell", "upsells", "crosssell":
+		case "also", "related", "relatedproducts", "recommended", "recommendations", "similar", "upsell", "upsells", "crosssell", "viewed":
 			return true
 		}
 	}

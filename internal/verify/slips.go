@@ -1,10 +1,12 @@
 package verify
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
@@ -30,11 +32,45 @@ func isPinned(f *recipe.Field) bool {
 // Slipped returns the first row in which a value that is read by position has given way to its neighbour, or -1.
 // Such a row has more or fewer of these elements than most, and a value unlike theirs.
 func Slipped(t schema.Type, elements []*html.Node, texts []string) int {
-	counts, usual := make([]int, len(elements)), newFrequencies[int]()
+	counts := make([]int, len(elements))
 	for i, n := range elements {
 		if n != nil && n.Type == html.ElementNode && texts[i] != "" && !tree.IsData(n) {
-			counts[i] = likeSiblings(n)
-			usual.add(counts[i])
+			counts[i] = likeSiblings(withUnit(t, n))
+		}
+	}
+	return firstOdd(counts, func(i int) string {
+		if holder := withUnit(t, elements[i]); holder != elements[i] {
+			return markOf(t, holder, tree.Text(holder))
+		}
+		return markOf(t, elements[i], texts[i])
+	})
+}
+
+// withUnit returns the item around a number that stands out from its unit, as in <li><b>3</b> beds</li>, or else n.
+func withUnit(t schema.Type, n *html.Node) *html.Node {
+	if (t == schema.Int || t == schema.Float) && n.Parent.DataAtom == atom.Li && n.NextSibling != nil && likeSiblings(n) == 1 && !tree.IsBlock(n) && len(tree.Text(n.Parent)) < 24 {
+		return n.Parent
+	}
+	return n
+}
+
+// slippedLine is Slipped for a value that is one of its element's lines.
+func slippedLine(elements []*html.Node, texts []string) int {
+	counts := make([]int, len(elements))
+	for i, n := range elements {
+		if n != nil {
+			counts[i] = len(tree.Whole(n).Lines())
+		}
+	}
+	return firstOdd(counts, func(i int) string { return fmt.Sprint(hasDigits(texts[i]), strings.Contains(texts[i], "@")) })
+}
+
+// firstOdd returns the first row that has neither the usual count, nor the mark that the rows with that count share, or -1.
+func firstOdd(counts []int, mark func(row int) string) int {
+	usual := newFrequencies[int]()
+	for _, count := range counts {
+		if count > 0 {
+			usual.add(count)
 		}
 	}
 	if usual.most == usual.all {
@@ -43,14 +79,14 @@ func Slipped(t schema.Type, elements []*html.Node, texts []string) int {
 	marks := newFrequencies[string]()
 	for i, count := range counts {
 		if count == usual.top {
-			marks.add(markOf(t, elements[i], texts[i]))
+			marks.add(mark(i))
 		}
 	}
 	if marks.most < 2 || 10*marks.most < 9*marks.all {
 		return -1
 	}
 	for i, count := range counts {
-		if count > 0 && count != usual.top && markOf(t, elements[i], texts[i]) != marks.top {
+		if count > 0 && count != usual.top && mark(i) != marks.top {
 			return i
 		}
 	}
@@ -61,7 +97,7 @@ func Slipped(t schema.Type, elements []*html.Node, texts []string) int {
 func likeSiblings(n *html.Node) (count int) {
 	const most = 50
 	for other, steps := n.Parent.FirstChild, 0; other != nil && steps < most; other, steps = other.NextSibling, steps+1 {
-		if other.Type == html.ElementNode && other.Data == n.Data {
+		if other.Type == html.ElementNode && other.Data == n.Data && (other == n || !replay.IsStruck(other)) {
 			count++
 		}
 	}
@@ -74,9 +110,12 @@ func markOf(t schema.Type, n *html.Node, text string) string {
 	case schema.URL:
 		return tree.Fold(tree.Text(n))
 	case schema.Int, schema.Float:
+		if isAmount(text) { // of two prices, only its class may show the former
+			return unitOf(text) + " " + tree.Attr(n, "class")
+		}
 		return strings.TrimSuffix(unitOf(text), "s")
 	case schema.String:
-		if strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) }) && len(text) < 40 {
+		if isAmount(text) {
 			return "amount"
 		}
 		if strings.HasSuffix(text, " ago") {
@@ -86,9 +125,18 @@ func markOf(t schema.Type, n *html.Node, text string) string {
 	return ""
 }
 
-func (c *checker) checkSlips(column *replay.Column) {
-	if len(column.Field.Locators) == 0 || !GoesByPosition(column.Field.Locators[0]) {
-		return
+func isAmount(text string) bool {
+	return len(text) < 40 && strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
+}
+
+func (c *checker) checkSlips(column *replay.Column) bool {
+	if len(column.Field.Locators) == 0 {
+		return false
+	}
+	l := column.Field.Locators[0]
+	byLine := len(l.Steps) == 1 && l.Steps[0].Line != 0 && l.Label+l.Column == "" && c.reading.Doc.Kind == tree.HTML
+	if !byLine && !GoesByPosition(l) {
+		return false
 	}
 	elements, raw := make([]*html.Node, len(column.Cells)), make([]string, len(column.Cells))
 	for i := range column.Cells {
@@ -96,9 +144,14 @@ func (c *checker) checkSlips(column *replay.Column) {
 			elements[i], raw[i] = cell.Node, cell.Texts[0]
 		}
 	}
-	if row := Slipped(column.Field.Type, elements, raw); row >= 0 {
+	row := Slipped(column.Field.Type, elements, raw)
+	if byLine && row < 0 {
+		row = slippedLine(elements, raw)
+	}
+	if row >= 0 {
 		c.doubt(Layout, column.Field.Name, "record %d is built unlike the others, and its %s, %q, may be another thing", row+1, column.Field.Name, tree.Shorten(raw[row], 40))
 	}
+	return row >= 0
 }
 
 // frequencies finds the commonest of some values.

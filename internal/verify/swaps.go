@@ -1,6 +1,9 @@
 package verify
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/recipe"
 	"github.com/reweave/reweave/schema"
@@ -72,7 +75,7 @@ func (c *checker) tookValues(now []string, column, other *replay.Column) bool {
 			cells++
 		}
 	}
-	if len(taken) <= 2*len(kept) {
+	if len(taken) <= 2*len(kept) || areRoles(column.Field.Name, other.Field.Name) && !c.pairsReversed(now, column, other) {
 		return false
 	}
 	if t := other.Field.Type; t == schema.Int || t == schema.Float || t == schema.Date {
@@ -80,6 +83,32 @@ func (c *checker) tookValues(now []string, column, other *replay.Column) bool {
 		return len(taken) >= 3 && 10*cells >= 7*min(len(now), len(others))
 	}
 	return 4*cells >= len(now) || len(taken) >= 3
+}
+
+// areRoles reports two fields that draw on the same things, as the teams of a match and the ends of a route do.
+func areRoles(a, b string) bool {
+	has := func(name, word string) bool { return slices.Contains(strings.Split(strings.ToLower(name), "_"), word) }
+	for _, pair := range [...][2]string{{"home", "away"}, {"home", "visitor"}, {"from", "to"}, {"origin", "destination"}, {"winner", "loser"}, {"buyer", "seller"}, {"sender", "recipient"}} {
+		if has(a, pair[0]) && has(b, pair[1]) || has(a, pair[1]) && has(b, pair[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+// pairsReversed reports that most records have the two values of an earlier record, each in the other's field.
+func (c *checker) pairsReversed(now []string, column, other *replay.Column) bool {
+	own, others, theirsNow := c.knownValues(column), c.knownValues(other), texts(other, keptRecords)
+	reversed := 0
+	for row, value := range now {
+		for before := range min(len(own), len(others)) {
+			if others[before] == value && own[before] == theirsNow[row] {
+				reversed++
+				break
+			}
+		}
+	}
+	return 2*reversed > len(now)
 }
 
 // looksOf returns what a field looked like and what it looks like now. Each field is compared with many others.

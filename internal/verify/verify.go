@@ -29,6 +29,9 @@ const (
 	Layout       = "layout"
 	Redesigned   = "redesigned"
 	Restyled     = "restyled"
+	Displaced    = "displaced"
+	Extent       = "extent"
+	OtherList    = "other_list"
 	Unit         = "unit"
 )
 
@@ -38,6 +41,8 @@ type Verdict struct {
 	Notes  []string
 	// Absent names the fields that a page of one record lacks. That is ordinary, unless they stand in a new place.
 	Absent []string
+	// Borrowed names those that it has only in a part which is about other things.
+	Borrowed []string
 }
 
 // Check weighs a reading against what its recipe and its source gave before. Profile and history may be nil.

@@ -1,0 +1,104 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/recipe"
+)
+
+// IsSetApart reports a node in a sidebar, among related items, or under a heading such as "Past events".
+func IsSetApart(n *html.Node) bool {
+	return tree.Enclosing(n, atom.Aside) != nil || IsAmongOthers(n) || namesBygones(headingAbove(n))
+}
+
+// headingAbove returns the text of the heading that stands just before a node, or before a box around it.
+func headingAbove(n *html.Node) string {
+	const levels, siblings = 5, 4
+	for level := 0; n != nil && level < levels; n, level = n.Parent, level+1 {
+		for before, back := n.PrevSibling, 0; before != nil && back < siblings; before, back = before.PrevSibling, back+1 {
+			if rank := tree.HeadingLevel(before); rank == 1 {
+				return ""
+			} else if rank > 0 {
+				return tree.Text(before)
+			}
+		}
+	}
+	return ""
+}
+
+func namesBygones(heading string) bool {
+	words := strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool { return !unicode.IsLetter(r) })
+	if len(words) == 0 || len(words) > 3 {
+		return false
+	}
+	switch words[0] {
+	case "past", "closed", "expired", "archive", "archived", "previous", "former", "awarded", "cancelled", "canceled", "withdrawn", "sold":
+		return true
+	}
+	return false
+}
+
+// rowSetApart returns the first row that starts a list which is set apart, or -1.
+func rowSetApart(r *replay.Reading) int {
+	const mostLists = 30
+	if r.Doc.Kind != tree.HTML || r.Program.Recipe.Rows == nil || tree.IsData(r.Rows[0].First) {
+		return -1
+	}
+	var parent *html.Node
+	for i, lists := 0, 0; i < len(r.Rows) && lists < mostLists; i++ {
+		if row := r.Rows[i]; row.First.Parent != parent {
+			if parent, lists = row.First.Parent, lists+1; IsSetApart(row.First) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// HadNoneSetApart reports a listing whose rows are known not to have been set apart.
+func HadNoneSetApart(profile *recipe.Profile) bool {
+	return profile.KnowsQuirks && !slices.Contains(profile.Quirks, setApart)
+}
+
+func (c *checker) checkLists() {
+	if !HadNoneSetApart(c.profile) {
+		return
+	}
+	if row := rowSetApart(c.reading); row >= 0 {
+		c.doubt(OtherList, "", "from record %d on, the rows stand in a sidebar or under a heading of related or past items, as none did before", row+1)
+	}
+}
+
+// isBorrowed reports a page's value that stands in a part that is about other things.
+func isBorrowed(r *replay.Reading, column *replay.Column) bool {
+	if r.Program.Recipe.Rows != nil || r.Doc.Kind != tree.HTML || len(column.Field.Locators) == 0 || NamesOthers(column.Field.Name) {
+		return false
+	}
+	cell := &column.Cells[0]
+	return cell.Value != nil && cell.Node != nil && !tree.IsData(cell.Node) && !NamesOthers(column.Field.Locators[cell.Locator].Label) &&
+		(IsAmongOthers(cell.Node) || tree.Enclosing(cell.Node, atom.Aside) != nil)
+}
+
+// isDeclared reports a value that the page's metadata gives too.
+func isDeclared(column *replay.Column) bool {
+	for i, l := range column.Field.Locators {
+		if column.Cells[0].Agreed&(1<<i) != 0 && (l.Data != "" || strings.Contains(l.CSS, "meta") || strings.Contains(l.CSS, "[property=")) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *checker) checkBorrowed(column *replay.Column, known *recipe.FieldProfile) {
+	if !isDeclared(column) && c.isNew(known.Quirks, setApart) && isBorrowed(c.reading, column) {
+		c.Borrowed = append(c.Borrowed, column.Field.Name)
+		c.doubt(Drifted, column.Field.Name, "%s now stands only in a sidebar or among related items, and may be one of theirs", column.Field.Name)
+	}
+}

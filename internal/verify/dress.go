@@ -1,0 +1,186 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/reweave/reweave/internal/replay"
+	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/recipe"
+)
+
+// DressOf returns what sets an element apart from the others in its row.
+func DressOf(row replay.Row, n *html.Node) recipe.Dress {
+	dress := recipe.Dress{Tag: n.Data, Class: tree.Attr(n, "class")}
+	if n != row.First && n.Parent != row.First && n.Parent != row.First.Parent { // a row's own classes vary
+		dress.Within = tree.Attr(n.Parent, "class")
+	}
+	if icon := IconOf(n); icon != nil {
+		dress.Icon = tree.Attr(icon, "class")
+	}
+	for before := n.PrevSibling; n.DataAtom == atom.Dd && before != nil; before = before.PrevSibling {
+		if before.Type == html.ElementNode {
+			if before.DataAtom == atom.Dt {
+				dress.Term = strings.TrimSuffix(tree.Fold(tree.Text(before)), "s")
+			}
+			break
+		}
+	}
+	return dress
+}
+
+// IconOf returns the picture that an element's text starts with, or nil.
+func IconOf(n *html.Node) *html.Node {
+	first := n.FirstChild
+	if first != nil && first.Type == html.TextNode && first.NextSibling != nil && tree.IsBlank(first) {
+		first = first.NextSibling
+	}
+	if first == nil || first.Type != html.ElementNode || first.NextSibling == nil || first.DataAtom != atom.Svg && first.FirstChild != nil {
+		return nil
+	}
+	return first
+}
+
+// worn counts a row's elements with a dress's tag, and finds one that wears it, shows text, and is no part of the value.
+func worn(row replay.Row, dress recipe.Dress, value *html.Node) (ofTag int, byAnother bool) {
+	row.Walk(func(n *html.Node) bool {
+		if n.Type == html.ElementNode && n.Data == dress.Tag {
+			ofTag++
+			byAnother = byAnother || DressOf(row, n) == dress && !tree.Contains(n, value) && !tree.Contains(value, n) && !tree.IsBlank(n)
+		}
+		return !tree.IsCode(n)
+	})
+	return ofTag, byAnother
+}
+
+// StandIn returns the first row that lacks a value, and in which an element that other rows have beside that value was
+// read in its stead, or -1. Elements has nil for a row in which nothing was read.
+func StandIn(rows []replay.Row, elements []*html.Node) int {
+	const mostDresses, mostModels = 6, 12
+	var dresses []recipe.Dress
+	var wearers [][]int
+	for i, n := range elements {
+		if n == nil || n.Type != html.ElementNode || tree.IsData(n) {
+			continue
+		}
+		dress := DressOf(rows[i], n)
+		at := slices.Index(dresses, dress)
+		if at < 0 {
+			if at = len(dresses); at == mostDresses {
+				return -1
+			}
+			dresses, wearers = append(dresses, dress), append(wearers, nil)
+		}
+		if len(wearers[at]) < keptRecords {
+			wearers[at] = append(wearers[at], i)
+		}
+	}
+	for usual, models := range wearers {
+		for odd, dress := range dresses {
+			if len(models) < 2 || odd == usual || 2*len(models) < len(wearers[odd]) {
+				continue
+			}
+			row := wearers[odd][0]
+			if dress.Term != dresses[usual].Term && dress.Term != "" && dresses[usual].Term != "" && len(models) > len(wearers[odd]) {
+				return row
+			}
+			own, _ := worn(rows[row], dress, elements[row])
+			if slices.ContainsFunc(models[:min(len(models), mostModels)], func(model int) bool {
+				theirs, beside := worn(rows[model], dress, elements[model])
+				return beside && theirs > own
+			}) {
+				return row
+			}
+		}
+	}
+	return -1
+}
+
+// elementsOf returns the elements that a field of a listing was read from. It is nil where a header or a label vouches
+// for each, or where they are not the rows' own.
+func elementsOf(r *replay.Reading, column *replay.Column) []*html.Node {
+	locators := column.Field.Locators
+	if r.Doc.Kind != tree.HTML || r.Program.Recipe.Rows == nil || len(locators) == 0 || replay.IsNested(column.Field.Type) {
+		return nil
+	}
+	if l := locators[0]; !replay.IsOwn(l) || l.Data+l.Sibling != "" || l.CSS+l.Path == "" {
+		return nil
+	}
+	elements := make([]*html.Node, len(column.Cells))
+	for i := range column.Cells {
+		if cell := &column.Cells[i]; cell.Value != nil && cell.Node != nil && cell.Node.Type == html.ElementNode && !tree.IsData(cell.Node) {
+			elements[i] = cell.Node
+		}
+	}
+	return elements
+}
+
+// uniformDress returns the dress that all of a field's elements wear, and nothing else in their rows does, or nil.
+func uniformDress(r *replay.Reading, column *replay.Column) *recipe.Dress {
+	const fewest = 3
+	var dress recipe.Dress
+	count, elements := 0, elementsOf(r, column)
+	for i, n := range elements[:min(len(elements), keptRecords)] {
+		if n == nil {
+			continue
+		}
+		if count++; count == 1 {
+			dress = DressOf(r.Rows[i], n)
+		}
+		if _, shared := worn(r.Rows[i], dress, n); shared || DressOf(r.Rows[i], n) != dress {
+			return nil
+		}
+	}
+	if count < fewest || dress.Class+dress.Icon+dress.Term == "" {
+		return nil
+	}
+	// The texts are slices of the page, which a profile must not keep in memory.
+	texts := detached([]string{dress.Tag, dress.Class, dress.Within, dress.Icon, dress.Term})
+	return &recipe.Dress{Tag: texts[0], Class: texts[1], Within: texts[2], Icon: texts[3], Term: texts[4]}
+}
+
+// Displaces returns the first row in which the element that was read has not the field's dress, and another has, or -1.
+func Displaces(rows []replay.Row, elements []*html.Node, dress *recipe.Dress) int {
+	for i, n := range elements {
+		if n != nil && dress != nil && DressOf(rows[i], n) != *dress {
+			if _, byAnother := worn(rows[i], *dress, n); byAnother {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// displacesByShape is Displaces among elements that are all marked alike, for a text that has always had one shape.
+func (c *checker) displacesByShape(column *replay.Column, known *recipe.FieldProfile, elements []*html.Node) int {
+	const fewest = 6
+	if elements == nil || !isWholeText(column.Field) || len(known.Samples) < fewest || !GoesByPosition(column.Field.Locators[0]) {
+		return -1
+	}
+	shape := Shape(known.Samples[0])
+	if len(shape) < 3 || len(c.summary(known).whole().shapes()) > 1 {
+		return -1
+	}
+	for i, n := range elements {
+		if n == nil || Shape(column.Cells[i].Raw()) == shape {
+			continue
+		}
+		if next := tree.NextElement(n); next != nil && next.Data == n.Data && Shape(tree.Text(next)) == shape {
+			return i
+		}
+	}
+	return -1
+}
+
+// checkDress notices a value that is read from another element than the field's own.
+func (c *checker) checkDress(column *replay.Column, known *recipe.FieldProfile) {
+	name, rows, elements := column.Field.Name, c.reading.Rows, elementsOf(c.reading, column)
+	if row := max(Displaces(rows, elements, known.Dress), c.displacesByShape(column, known, elements)); row >= 0 {
+		c.doubt(Displaced, name, "in record %d something new, %q, stands before the place that held %s", row+1, tree.Shorten(column.Cells[row].Raw(), 40), name)
+	} else if row := StandIn(rows, elements); row >= 0 && c.isNew(known.Quirks, standIn) {
+		c.doubt(Displaced, name, "record %d may have no %s: %q is marked as another thing is in the others", row+1, name, tree.Shorten(column.Cells[row].Raw(), 40))
+	}
+}
