@@ -25,22 +25,23 @@ func (s *survey) discover(wanted schema.Schema) (*Proposal, error) {
 	if len(trials) == 0 && wanted.Table != "" {
 		return nil, noSuchTable(wanted.Table)
 	}
-	open := wanted.MultiRow == nil && wanted.Table == ""
-	if open && (len(trials) == 0 || !trials[0].isWhatThePageIsFor()) || wanted.MultiRow != nil && !*wanted.MultiRow {
-		page := s.inventory(&region{single: true, rows: []replay.Row{{Scope: replay.At(s.doc.Root)}}}, wanted, 1)
-		if len(page.chosen) > 2 || len(trials) == 0 {
-			trials = []*trial{page}
-		}
+	var doubts []record.Doubt
+	if wanted.MultiRow == nil && wanted.Table == "" {
+		trials, doubts = s.listingOrSubject(trials, wanted)
+	} else if wanted.MultiRow != nil && !*wanted.MultiRow {
+		page, _ := s.outline().ownRecord(wanted)
+		trials = []*trial{page}
 	}
 	if len(trials) == 0 || len(trials[0].chosen) == 0 {
 		return nil, ErrNotFound
 	}
 	best := trials[0]
-	best.nameFields()
-	p := &Proposal{Recipe: &recipe.Recipe{Format: recipe.Format, Taught: lessonOf(wanted), Rows: best.rows()}, Doubts: regionDoubt(trials)}
-	if open && len(p.Doubts) == 0 && !best.region.single && !best.isWhatThePageIsFor() {
-		p.doubt(record.Doubt{Kind: ThinEvidence, Message: "no listing stands out as the page's main one; name the fields, or give an example"})
+	if rival := regionDoubt(trials); rival != nil {
+		doubts = rival
 	}
+	best.addExtras()
+	best.nameFields()
+	p := &Proposal{Recipe: &recipe.Recipe{Format: recipe.Format, Taught: lessonOf(wanted), Rows: best.rows()}, Doubts: doubts}
 	for f, w := range best.wants {
 		p.Fields, p.Recipe.Fields = append(p.Fields, w.Field), append(p.Recipe.Fields, best.field(f))
 		p.Evidence = append(p.Evidence, fmt.Sprintf("%s: %s, named and typed from the page", w.Name, best.chosen[f].describe()))
@@ -69,6 +70,13 @@ func (s *survey) mainListings(wanted schema.Schema) []*trial {
 			trials[0], trials[all] = trials[all], trials[0]
 			total += clearLead
 		}
+		if whole := slices.IndexFunc(trials, trials[0].isPartOf); whole > 0 {
+			trials[0], trials[whole] = trials[whole], trials[0]
+		}
+		if records := slices.IndexFunc(trials, trials[0].addsOnlyBoxesTo); records > 0 {
+			trials[0] = trials[records]
+			trials = slices.Delete(trials, records, records+1)
+		}
 		trials[0] = s.inventory(trials[0].region, wanted, sampledRows)
 		trials[0].total = total
 	}
@@ -77,7 +85,7 @@ func (s *survey) mainListings(wanted schema.Schema) []*trial {
 
 // isPickedFrom reports rows that are only some of the other's, which all have a class in common: the products on sale.
 func (t *trial) isPickedFrom(all *trial) bool {
-	if len(all.region.starts) <= len(t.region.starts) || t.region.starts == nil || all.region.locator.Span || t.region.locator.Span || all.region.grids != nil ||
+	if len(all.region.starts) <= len(t.region.starts) || t.region.starts == nil || all.region.locator.Span || t.region.locator.Span || t.region.grids != nil || all.region.grids != nil ||
 		all.density() < 0.95 || all.steadyFields() < max(2, min(4, t.steadyFields()-1)) || all.recordCount() < len(all.records) {
 		return false
 	}
@@ -193,8 +201,13 @@ func (s *survey) inventory(r *region, wanted schema.Schema, rows int) *trial {
 func (t *trial) nameFields() {
 	taken := map[string]int{}
 	for f, c := range t.chosen {
-		typ := t.typeOf(c.column)
-		name := t.nameFor(c.column, typ)
+		name, typ := t.wants[f].Name, t.wants[f].Type
+		if typ == schema.String {
+			typ = t.typeOf(c.column)
+		}
+		if name == "" {
+			name = t.nameFor(c.column, typ)
+		}
 		if taken[name]++; taken[name] > 1 {
 			name += "_" + strconv.Itoa(taken[name])
 		}

@@ -127,8 +127,22 @@ func (t *trial) isWorthAField(c *column) bool {
 	if len(c.steps) > 0 && (!c.steps[0].Own && c.steps[0].Line < 1 || t.hasEmphasisOnly(c)) {
 		return false
 	}
-	return varies && 2*c.filled >= len(c.values) && t.of(c.node).zone&inHidden == 0 && t.jumble(&want{}, c) < 0.3 && !t.isRun(c) && !t.isMixed(c.source) &&
-		!(c.matches[0].Loose && w.strength < byHeading && w.label != "")
+	return varies && 2*c.filled >= len(c.values) && t.isOneValue(c) && !(c.matches[0].Loose && w.strength < byHeading && w.label != "")
+}
+
+// isOneValue reports a column that shows one thing, and the same sort of thing in each row.
+func (t *trial) isOneValue(c *column) bool {
+	return t.of(c.node).zone&inHidden == 0 && t.jumble(&want{}, c) < 0.3 && !t.isRun(c) && !t.isMixed(c.source) && (len(c.steps) > 0 || shareOf(c.matches, joinsTimes) == 0)
+}
+
+// joinsTimes reports two times with nothing between them, such as when a post was published and when it was changed.
+func joinsTimes(n *html.Node) bool {
+	first := tree.Find(n, atom.Time)
+	if first == nil || first == n {
+		return false
+	}
+	next := beside(first, true)
+	return next != nil && next.DataAtom == atom.Time
 }
 
 // isWorthyData takes a data row's own values and its lists of values. What stands in its lists of objects belongs to other records.
@@ -161,7 +175,11 @@ func (t *trial) isWorthyFact(c *column) bool {
 	}
 	w := c.ways[0]
 	return c.node == t.headline || w.label != "" && w.css == "" && w.path == "" && w.strength >= byLabel && t.of(c.node).zone&^inMain == 0 &&
-		len(c.values[0]) < 200 && t.jumble(&want{}, c) < 1.3 && t.subject() == nil
+		t.isShortFact(c) && t.subject() == nil
+}
+
+func (t *trial) isShortFact(c *column) bool {
+	return len(c.values[0]) < 200 && t.jumble(&want{}, c) < 1.3
 }
 
 // subject returns the one thing that a page's JSON-LD says it is about, or nil.
@@ -171,14 +189,15 @@ func (s *survey) subject() (found *html.Node) {
 		return nil
 	}
 	for thing := range things.ChildNodes() {
-		switch thing.Data {
-		case "Product", "Recipe", "Article", "NewsArticle", "BlogPosting", "JobPosting", "Event", "Book", "Movie", "TVSeries", "Restaurant", "Hotel", "Course", "Dataset":
-			if found != nil && found.Data == thing.Data {
-				return nil // several of a sort are a listing
-			}
-			if found == nil || strings.HasSuffix(found.Data, "Article") {
-				found = thing
-			}
+		if !isSubjectType(thing.Data) {
+			continue
+		}
+		if found != nil && found.Data == thing.Data {
+			return nil // several of a sort are a listing
+		}
+		// Sites also describe their own analytics as a Dataset.
+		if found == nil || found.Data == "Dataset" || strings.HasSuffix(found.Data, "Article") && thing.Data != "Dataset" {
+			found = thing
 		}
 	}
 	return found
@@ -187,7 +206,7 @@ func (s *survey) subject() (found *html.Node) {
 // isPlainList reports short items of one make side by side, such as tags.
 func (t *trial) isPlainList(c *column) bool {
 	items, counts := len(c.texts()), map[int]bool{}
-	if 10*items < 13*c.filled || c.looks().Length > 3.4 || t.sum(tree.Whole(c.node)).size > 2 || isEmphasis(c.node) || c.node.DataAtom == atom.Dt {
+	if 10*items < 13*c.filled || c.looks().Length > 3.4 || t.sum(tree.Whole(c.node)).size > 2 || isEmphasis(c.node) || c.node.DataAtom == atom.Dt || c.node.DataAtom == atom.Time {
 		return false
 	}
 	for _, row := range c.items {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/net/html/atom"
+
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/internal/verify"
@@ -32,8 +34,14 @@ func (t *trial) nameFor(c *column, typ schema.Type) string {
 	case w.column == "" && w.label == "" && c.looks().Sorts[verify.Number] > 0.9 && shareOf(c.matches, replay.IsStruck) == 1 && hasCurrency(t.text(c.node)):
 		return "old_price"
 	}
+	if name := snakeCase(t.termAfter(c)); name != "" {
+		return name
+	}
 	heading, link, _ := t.emphasis(c.node)
 	if name := snakeCase(t.firmLabel(c)); name != "" {
+		return name
+	}
+	if name := snakeCase(w.label); name != "" && t.region.single {
 		return name
 	}
 	if heading && typ == schema.String {
@@ -110,7 +118,7 @@ func (t *trial) markupName(c *column, typ schema.Type) string {
 		}
 		words, tokens := splitWords(l.text), t.tokenize(l.text)
 		known := func(word token) bool { return !word.filler && theLexicon().byWord[word.stem] != nil }
-		if last := len(tokens) - 1; last >= 0 && known(tokens[last]) && words[last] != "content" && words[last] != "link" && (l.markup || typ == schema.Int) {
+		if last := len(tokens) - 1; last >= 0 && known(tokens[last]) && !isVague(words[last], typ) && (l.markup || typ == schema.Int) {
 			if last > 0 && known(tokens[last-1]) && words[last-1] != words[last] {
 				return words[last-1] + "_" + words[last]
 			}
@@ -118,6 +126,33 @@ func (t *trial) markupName(c *column, typ schema.Type) string {
 		}
 	}
 	return ""
+}
+
+// isVague reports a word of the markup that says how a value is shown, and would mislead as its name.
+func isVague(word string, typ schema.Type) bool {
+	return word == "content" || word == "link" || word == "fn" || typ != schema.URL && (word == "url" || word == "href")
+}
+
+// termAfter returns the term of a list that puts each value before its term, if it is the same in every row.
+func (t *trial) termAfter(c *column) (term string) {
+	for _, match := range c.matches {
+		if match.IsZero() {
+			continue
+		}
+		value := match.First
+		if value.DataAtom != atom.Dd {
+			value = tree.Enclosing(value, atom.Dd)
+		}
+		if value == nil || len(c.steps) > 0 || t.of(value).text != t.of(match.First).text {
+			return ""
+		}
+		first, after := tree.Child(value.Parent, "dt"), beside(value, true)
+		if after == nil || after.DataAtom != atom.Dt || t.of(first).order < t.of(tree.Child(value.Parent, "dd")).order || term != "" && term != t.text(after) {
+			return ""
+		}
+		term = t.text(after)
+	}
+	return term
 }
 
 var signWords = strings.NewReplacer("#", " number ", "%", " percent ")
