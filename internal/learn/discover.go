@@ -101,7 +101,7 @@ func (t *trial) isGroupOf(inner *trial) bool {
 	}
 	return inner.density() > 0.9 && 2*len(inner.region.rows) > 3*len(t.region.rows) && inner.region.locator.Lines == t.region.locator.Lines &&
 		10*inner.textInRows() > 6*t.textInRows() && isWithin(inner.region.rows[len(inner.region.rows)/2].First, t.region.members()) &&
-		inner.steadyFields() > 1 && inner.steadyShare > 0.7
+		inner.steadyFields() > 1 && inner.steadyShare > 0.7-0.2*is(t.region.locator.Span && tree.HeadingLevel(t.region.rows[0].First) > 0)
 }
 
 // alternates reports rows of which each is built unlike the one before, as the parts of a record are.

@@ -96,7 +96,7 @@ func (t *trial) addDates() {
 		return
 	}
 	if at := slices.IndexFunc(t.region.columns, func(c *column) bool {
-		return c.attribute() == "datetime" && c.isOwn() && !c.list && 10*c.filled >= 9*len(c.values) && c.looks().Sorts[verify.Date] > 0.8
+		return c.attribute() == "datetime" && c.isOwn() && !c.list && 10*c.filled >= 9*len(c.values) && c.looks().Sorts[verify.Date] > 0.8 && !mixesTimes(c)
 	}); at >= 0 {
 		t.add(t.region.columns[at], schema.Field{Name: "datetime"})
 	}

@@ -15,6 +15,9 @@ import (
 	"github.com/reweave/reweave/schema"
 )
 
+// maxSearched bounds, in elements, the pages that are searched a second time for facts that nobody asked for.
+const maxSearched = 8000
+
 // ownRecord reads the page as one record. It also counts the facts that the page states under names of its own.
 func (o *outline) ownRecord(wanted schema.Schema) (t *trial, stated int) {
 	t = o.inventory(&region{single: true, rows: []replay.Row{{Scope: replay.At(o.doc.Root)}}}, wanted, 1)
@@ -30,7 +33,7 @@ func (o *outline) ownRecord(wanted schema.Schema) (t *trial, stated int) {
 	stated = len(t.chosen)
 	o.addHeadedLists(t)
 	isText := length >= someText && (o.subject() == nil || isArticleType(o.subject().Data)) && (o.item == nil || isArticleType(itemType(o.item)))
-	if o.subject() == nil {
+	if o.subject() == nil && len(o.elements) <= maxSearched {
 		o.addUsualFacts(t, isText)
 	}
 	if isText && o.isWholeText(body, length) {

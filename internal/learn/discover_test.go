@@ -62,6 +62,9 @@ func TestDiscoveryOfAListing(t *testing.T) {
 		match = `<li class=match><span class=team>$name</span> <span class=city>$town</span>`
 		rows  = `<tr><td>$name<td>$town`
 		job   = `<li class=job><h3><a href=/$n>$name</a></h3><p class=city>$town</p>`
+		card  = `<div class=card><h3><a href=/$n>$name</a></h3><p>City: $town</p></div>`
+		once  = `<p><a><time class="published updated">May $n, 2026</time></a></p>`
+		twice = `<p><a><time class=published>May $n, 2026</time><time class=updated>September $n, 2026</time></a></p>`
 		found = "6 {title:Lakeside Paper Mill,url:https://s.test/2,city:Lorain"
 	)
 	tests := []struct{ name, body, want string }{
@@ -70,6 +73,7 @@ func TestDiscoveryOfAListing(t *testing.T) {
 		{"an invitation among the records", `<ul>` + each(0, 3, job) + `<li class=alert><h3>Get jobs by email</h3><p class=city>Anywhere</p><button>Subscribe</button>` + each(3, 6, job), found + "}"},
 		{"days above the rows", `<h3>Sunday 3 May 2026</h3><ul>` + each(0, 3, match) + `</ul><h3>Monday 4 May 2026</h3><ul>` + each(3, 6, match), "6 {team:Lakeside Paper Mill,city:Lorain,date:2026-05-03}"},
 		{"a heading above each table", `<h2>Open</h2><table><tr><th>Firm<th>City` + each(0, 3, rows) + `</table><h2>Closed</h2><table><tr><th>Firm<th>City` + each(3, 6, rows), "6 {firm:Lakeside Paper Mill,city:Lorain,section:Open}"},
+		{"groups of one size are no records", `<h2>North</h2>` + each(0, 2, card) + `<h2>South</h2>` + each(2, 4, card) + `<h2>West</h2>` + each(4, 6, card), found + ",section:North}"},
 		{"one heading above all rows says nothing", `<h2>Open</h2><table><tr><th>Firm<th>City` + all(rows), "6 {firm:Lakeside Paper Mill,city:Lorain}"},
 		{"values before their terms", all(`<article><h2>$name</h2><dl><dd>$town<dt>Seat</dl><dl><dd>$n<dt>Sites</dl></article>`), "6 {title:Lakeside Paper Mill,seat:Lorain,sites:2}"},
 		{"a name in a link of class url", all(`<article><h2>$name</h2><span class=author><a class="url fn" href=/$n>$town</a></span></article>`), "6 {title:Lakeside Paper Mill,author:Lorain,url:https://s.test/2}"},
@@ -77,7 +81,7 @@ func TestDiscoveryOfAListing(t *testing.T) {
 		{"a price that few rows have", each(0, 2, job+`<b class=price>$$n.50</b>`) + each(2, 6, job), found + ",price:2.5}"},
 		{"a date without its year", all(job + `<time datetime="2026-05-0$n">May $n</time>`), found + ",text:May 2,datetime:2026-05-02}"},
 		{"a date among other words", `<ul>` + all(`<li>May $n, 2026 – <a href=/$n>$name</a> (PDF, $jobs KB)`), "6 {text:May 2, 2026 – (PDF, 1,250 KB),date:2026-05-02,title:Lakeside Paper Mill,url:https://s.test/2}"},
-		{"a second date in some rows", each(0, 4, job+`<p class=meta><a><time>May $n, 2026</time></a></p>`) + each(4, 6, job+`<p class=meta><a><time>May $n, 2026</time><time>June $n, 2026</time></a></p>`), found + ",date:2026-05-02}"},
+		{"a second date in some rows", each(0, 1, job+once) + each(1, 3, job+twice) + each(3, 6, job+once), found + ",published:2026-05-02}"},
 		{"paragraphs that each start with a name", `<h1>Notices</h1>` + all(`<p><a href=/$n>$name</a> $town. `+sentence+`</p>`), "6 {text:Lorain. " + sentence + ",title:Lakeside Paper Mill,url:https://s.test/2}"},
 	}
 	for _, test := range tests {

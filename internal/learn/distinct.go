@@ -132,17 +132,26 @@ func (t *trial) isWorthAField(c *column) bool {
 
 // isOneValue reports a column that shows one thing, and the same sort of thing in each row.
 func (t *trial) isOneValue(c *column) bool {
-	return t.of(c.node).zone&inHidden == 0 && t.jumble(&want{}, c) < 0.3 && !t.isRun(c) && !t.isMixed(c.source) && (len(c.steps) > 0 || shareOf(c.matches, joinsTimes) == 0)
+	return t.of(c.node).zone&inHidden == 0 && t.jumble(&want{}, c) < 0.3 && !t.isRun(c) && !t.isMixed(c.source) && !mixesTimes(c)
 }
 
-// joinsTimes reports two times with nothing between them, such as when a post was published and when it was changed.
-func joinsTimes(n *html.Node) bool {
-	first := tree.Find(n, atom.Time)
-	if first == nil || first == n {
-		return false
+// mixesTimes reports a column that is confused by two times side by side, such as when a post was published and when
+// it was changed: it joins them, or is the second in some rows and the first in others.
+func mixesTimes(c *column) bool {
+	isSecond := func(n *html.Node) bool {
+		before := beside(n, false)
+		return n.DataAtom == atom.Time && before != nil && before.DataAtom == atom.Time
 	}
-	next := beside(first, true)
-	return next != nil && next.DataAtom == atom.Time
+	joins := func(n *html.Node) bool {
+		first := tree.Find(n, atom.Time)
+		if first == nil || first == n {
+			return false
+		}
+		second := beside(first, true)
+		return second != nil && isSecond(second)
+	}
+	seconds := shareOf(c.matches, isSecond)
+	return seconds > 0 && seconds < 1 || len(c.steps) == 0 && shareOf(c.matches, joins) > 0
 }
 
 // isWorthyData takes a data row's own values and its lists of values. What stands in its lists of objects belongs to other records.
