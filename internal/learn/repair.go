@@ -152,7 +152,7 @@ func (p *Proposal) holdToPast(task Task) {
 	verdict := verify.Check(p.Reading, task.Profile, task.History)
 	for _, doubt := range verdict.Doubts {
 		switch doubt.Kind {
-		case verify.Swapped, verify.Struck, verify.NoRows, verify.Partial, verify.Unit, verify.Spelling, verify.Displaced:
+		case verify.Swapped, verify.Struck, verify.NoRows, verify.Partial, verify.Unit, verify.Spelling, verify.Displaced, verify.Extent:
 			p.doubt(doubt)
 		case verify.HalfReceived:
 			if p.Reading.Doc.Ending == tree.Open && verify.Resemblance(p.Reading.Doc, task.Profile) >= verify.SameTemplate {

@@ -42,6 +42,9 @@ func (t *trial) vetValue(w *want, c *candidate, others []*candidate) {
 	if t.hasBadges(w, c) {
 		c.doubt, c.survived = c.doubt+2, 0
 	}
+	if w.Type == schema.String && c.example == 0 && shareOf(c.matches, isOneOfNames) > 0 {
+		c.doubt, c.survived = c.doubt+2, 0
+	}
 	if t.region.single {
 		return
 	}
@@ -62,6 +65,11 @@ func (t *trial) vetValue(w *want, c *candidate, others []*candidate) {
 		c.doubt, c.survived = c.doubt+3, 0
 	}
 	t.recallDress(w, c, elements)
+}
+
+// isOneOfNames also looks at the wrapper that a name may have to itself.
+func isOneOfNames(n *html.Node) bool {
+	return verify.IsOneOfNames(n) || n.PrevSibling == nil && n.NextSibling == nil && n.Parent != nil && verify.IsOneOfNames(n.Parent)
 }
 
 // canBeReached is false for a column whose every selector has an earlier match, which the harvest came to another way.

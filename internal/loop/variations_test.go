@@ -178,6 +178,18 @@ func TestTheseChangesAreHeld(t *testing.T) {
 	}
 }
 
+func TestOneOfTwoAuthorsIsNotValidated(t *testing.T) {
+	story := func(title, by string) string {
+		return "<title>News</title><main><h1>" + title + `</h1><p class="byline">By ` + by + `</p><time>2026-05-04</time><p>The works will close in the autumn.</p></main>`
+	}
+	b := newBench(t, "headline=Mill to close", "author=Ada Marsh", "published:date=2026-05-04")
+	b.expect("/1", story("Mill to close", `<a rel="author">Ada Marsh</a>`), "validated learned 1")
+	result := b.read("/2", story("Dairy to close", `<a rel="author">Ben Ortiz</a> and <a rel="author">Cleo Vance</a>`))
+	if author := result.Records[0].Get("author"); result.Status == record.Validated && author != "Ben Ortiz and Cleo Vance" {
+		t.Errorf("validated %q", author)
+	}
+}
+
 func TestAValueThatBecomesAnObjectIsFollowed(t *testing.T) {
 	data := func(first int, price string) string {
 		return "[" + strings.TrimSuffix(cards(first, `{"name":"{E}","town":"{C}","price":`+price+`},`, ""), ",") + "]"

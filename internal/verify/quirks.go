@@ -48,13 +48,13 @@ func rememberQuirks(r *replay.Reading, profile *recipe.Profile) {
 			}
 		}
 		note(badged, firstBadge(r, column) != nil)
-		note(goesOn, firstThatGoesOn(column) >= 0)
+		note(goesOn, firstThatGoesOn(r, column) >= 0)
 		note(setApart, isBorrowed(r, column))
 		note(standIn, StandIn(r.Rows, elementsOf(r, column)) >= 0)
 	}
 }
 
-// checkText notices a text that has taken in a badge, or that is now only the first of its paragraphs.
+// checkText notices a text that has taken in a badge, or that is now only the first of its paragraphs or names.
 func (c *checker) checkText(column *replay.Column, known *recipe.FieldProfile) {
 	name := column.Field.Name
 	if c.isNew(known.Quirks, badged) {
@@ -63,9 +63,9 @@ func (c *checker) checkText(column *replay.Column, known *recipe.FieldProfile) {
 			return
 		}
 	}
-	if c.isNew(known.Quirks, goesOn) && !c.single() {
-		if row := firstThatGoesOn(column); row >= 0 {
-			c.doubt(Extent, name, "the %s of record %d goes on in another paragraph, which was not read", name, row+1)
+	if c.isNew(known.Quirks, goesOn) {
+		if row := firstThatGoesOn(c.reading, column); row >= 0 {
+			c.doubt(Extent, name, "the %s of record %d goes on in another element, which was not read", name, row+1)
 		}
 	}
 }
@@ -117,17 +117,33 @@ func namesBadge(classes string) bool {
 	return false
 }
 
-// firstThatGoesOn returns the first row whose value is a plain paragraph of running text with another after it, or -1.
-func firstThatGoesOn(column *replay.Column) int {
-	isPlain := func(n *html.Node) bool { return n != nil && n.DataAtom == atom.P && len(n.Attr) == 0 }
-	if !isWholeText(column.Field) {
+// firstThatGoesOn returns the first row whose value is only the start of a text, or -1.
+func firstThatGoesOn(r *replay.Reading, column *replay.Column) int {
+	if r.Doc.Kind != tree.HTML || !isWholeText(column.Field) {
 		return -1
 	}
 	return slices.IndexFunc(column.Cells, func(cell replay.Cell) bool {
-		if cell.Value == nil || !isPlain(cell.Node) || !strings.HasSuffix(cell.Raw(), ".") {
-			return false
-		}
-		next := tree.NextElement(cell.Node)
-		return isPlain(next) && strings.HasSuffix(tree.Text(next), ".")
+		return cell.Value != nil && cell.Node != nil && (IsOneOfNames(cell.Node) || r.Program.Recipe.Rows != nil && isFirstOfParagraphs(cell.Node, cell.Raw()))
 	})
+}
+
+func isFirstOfParagraphs(n *html.Node, text string) bool {
+	isPlain := func(n *html.Node) bool { return n != nil && n.DataAtom == atom.P && len(n.Attr) == 0 }
+	return isPlain(n) && strings.HasSuffix(text, ".") && isPlain(tree.NextElement(n)) && strings.HasSuffix(tree.Text(tree.NextElement(n)), ".")
+}
+
+// IsOneOfNames reports an element that an "and" joins to its like, as either of two authors is.
+func IsOneOfNames(n *html.Node) bool {
+	return n.Type == html.ElementNode && (joinsLikes(n.PrevSibling) || joinsLikes(n.NextSibling))
+}
+
+func joinsLikes(joint *html.Node) bool {
+	if joint == nil || joint.Type != html.TextNode || joint.PrevSibling == nil || joint.NextSibling == nil || joint.PrevSibling.Data != joint.NextSibling.Data {
+		return false
+	}
+	switch strings.TrimSpace(joint.Data) {
+	case "and", "&", "und", "et", "y", "e", "en":
+		return tree.Attr(joint.NextSibling, "class") == tree.Attr(joint.PrevSibling, "class")
+	}
+	return false
 }

@@ -71,7 +71,7 @@ func (c *checker) standsElsewhere(name string) bool {
 func IsAmongOthers(n *html.Node) bool {
 	const farthest = 8
 	for steps := 0; n != nil && steps < farthest && n.DataAtom != atom.Body && n.DataAtom != atom.Main; n, steps = n.Parent, steps+1 {
-		if n.Type == html.ElementNode && NamesOthers(tree.Attr(n, "class")+" "+tree.Attr(n, "id")) && tree.Find(n, atom.H1) == nil {
+		if n.Type == html.ElementNode && NamesOthers(tree.Attr(n, "class")+" "+tree.Attr(n, "id")) && !wrapsPage(n) {
 			return true
 		}
 		for before, back := n.PrevSibling, 0; before != nil && back < farthest; before, back = before.PrevSibling, back+1 {
@@ -81,6 +81,19 @@ func IsAmongOthers(n *html.Node) bool {
 		}
 	}
 	return false
+}
+
+// wrapsPage reports an element that holds a headline, or too much to be a box. The limit also keeps a search that is
+// made for each of its values from taking quadratic time.
+func wrapsPage(box *html.Node) bool {
+	left := 5000
+	tree.Walk(box, func(n *html.Node) bool {
+		if left--; n.DataAtom == atom.H1 {
+			left = 0
+		}
+		return left > 0
+	})
+	return left <= 0
 }
 
 // titlesTeaser reports a heading that leads to another page, and so heads no part of this one.
