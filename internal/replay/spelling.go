@@ -38,6 +38,7 @@ func (c *Column) parse(doc *tree.Doc) {
 	}
 	if t := c.Field.Type; t == schema.Int || t == schema.Float {
 		c.settleBrackets()
+		c.settleArrows()
 	}
 }
 
