@@ -155,7 +155,9 @@ func (w *want) readDescription() {
 			}
 		}
 	}
-	w.phrases[phrase] = max(w.phrases[phrase], 0.95)
+	if phrase != "" { // or a label of nothing but fillers, such as "card", would name the field
+		w.phrases[phrase] = max(w.phrases[phrase], 0.95)
+	}
 	// In "the team's name" the team is the label. In "the team's city" it is only context.
 	weight := 0.35
 	if first == titleKind {
