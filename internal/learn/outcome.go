@@ -48,11 +48,22 @@ func isPlainlyListing(trials []*trial) bool {
 
 // holdsHeadline reports rows of which one has the page's only h1, or that all borrow it for a field.
 func (t *trial) holdsHeadline() bool {
-	borrows := func(c *candidate) bool { return c != nil && tree.Contains(t.headline, c.node) }
-	if t.headline == nil || tree.HeadingLevel(t.headline) != 1 || !isWithin(t.headline, t.region.members()) && (!slices.ContainsFunc(t.chosen, borrows) || t.steadyFields() > 1) {
+	if t.headline == nil || tree.HeadingLevel(t.headline) != 1 || !isWithin(t.headline, t.region.members()) && (!t.borrowsHeadline() || t.steadyFields() > 1) {
 		return false
 	}
 	return !slices.ContainsFunc(t.elements, func(n *html.Node) bool { return n != t.headline && tree.HeadingLevel(n) == 1 })
+}
+
+func (t *trial) borrowsHeadline() bool {
+	return slices.ContainsFunc(t.chosen, func(c *candidate) bool { return c != nil && tree.Contains(t.headline, c.node) })
+}
+
+// examplesHeld counts the chosen columns in which the example stands.
+func (t *trial) examplesHeld() (count int) {
+	for _, c := range t.chosen {
+		count += int(is(c != nil && c.example > 0))
+	}
+	return count
 }
 
 // isOfTeasers reports rows that the page offers beside its subject, and that no example has asked for.
@@ -85,6 +96,29 @@ func (t *trial) explains(page *trial) bool {
 	})
 }
 
+// crowdsOut reports rows that are much of the page, and that each offer what the page as one record would take:
+// its values stand in the rows, or tie with ones that do.
+func (t *trial) crowdsOut(page *trial) bool {
+	if t.recordCount() < 5 || t.subject() != nil || t.found() < page.found()-1 || 3*t.steadyFields() < 2*len(t.wants) || len(t.wants) < 2 ||
+		t.borrowsHeadline() || t.examplesHeld() < page.examplesHeld() || 10*t.textInRows() < 3*t.of(t.doc.Root).text {
+		return false
+	}
+	inside := t.region.members()
+	contested, others := 0, 0
+	for f, c := range page.chosen {
+		if c == nil || page.wants[f].kind == titleKind && !isWithin(c.node, inside) {
+			continue
+		}
+		rival, lead := page.rival(f)
+		if isWithin(c.node, inside) && rival != nil && lead < 2*clearLead || rival != nil && lead < clearLead && isWithin(rival.node, inside) {
+			contested++
+		} else {
+			others++
+		}
+	}
+	return contested > 0 && contested >= others
+}
+
 // outweighs decides between the page as one record and its best listing, for a caller who did not say.
 // When the page's values are simply those of one of the listing's rows, it is a listing.
 func (t *trial) outweighs(listing *trial) bool {
@@ -96,7 +130,7 @@ func (t *trial) outweighs(listing *trial) bool {
 
 		if c != nil {
 			found++
-			inRows += int(is(theirs != nil && slices.Contains(theirs.keys, c.keys[0])))
+			inRows += int(is(theirs != nil && theirs.isOwn() && slices.Contains(theirs.keys, c.keys[0])))
 		}
 	}
 	if r := listing.region; len(r.locator.Headers) > 1 && len(r.rows) > 2 && 2*t.of(r.grids[0].Table).text > t.of(t.doc.Root).text {
@@ -111,7 +145,10 @@ func (t *trial) outweighs(listing *trial) bool {
 	if listing.holdsHeadline() {
 		return true // one of the rows is the page's own subject, and the others are teasers
 	}
-	if listing.explains(t) {
+	if listing.borrowsHeadline() && listing.examplesHeld() < t.examplesHeld() {
+		return true // the rows are the sections of one record
+	}
+	if listing.explains(t) || listing.crowdsOut(t) {
 		return false
 	}
 	if listing.recordCount() >= 2 && 2*inRows >= found && listing.region.prior > 1.5 {
