@@ -127,7 +127,8 @@ func isFiller(word string) bool {
 func tokenize(text string) []token {
 	lex := theLexicon()
 	var tokens []token
-	for _, word := range splitWords(text) {
+	words := splitWords(text)
+	for _, word := range words {
 		t := token{stem: stem(word), filler: isFiller(word)}
 		t.plural = strings.HasSuffix(word, "s") && !strings.HasSuffix(t.stem, "s")
 		if t.meanings = lex.byWord[t.stem]; t.meanings == nil && len(t.stem) >= 6 {
@@ -136,6 +137,11 @@ func tokenize(text string) []token {
 					t.meanings = append(t.meanings, lex.byWord[part]...)
 				}
 			}
+		}
+		if isLetter := len(word) == 1 && unicode.IsLetter(rune(word[0])); isLetter && len(words) > 1 {
+			t.meanings = nil // "W" heads the wins, but the w of "w-full" does not
+		} else if isLetter && t.meanings != nil {
+			t.filler = false
 		}
 		tokens = append(tokens, t)
 	}
