@@ -49,6 +49,7 @@ func (t *trial) emphasis(n *html.Node) (heading, link, bold bool) {
 		return false, false, false
 	}
 	text := t.of(n).text
+	heading = tree.HeadingLevel(n) > 0 // a link around it may hold the rest of a card too
 	for n.Parent != nil && (t.of(n.Parent).text == text || tree.HeadingLevel(n.Parent) > 0 && t.of(n.Parent).text < 2*text+10 || n.Parent.DataAtom == atom.A) && t.facts[n.Parent] != nil {
 		n = n.Parent
 		heading, link = heading || tree.HeadingLevel(n) > 0, link || n.DataAtom == atom.A
