@@ -115,17 +115,23 @@ func (t *trial) creditKin() {
 				case g == f || other == nil:
 				case w.isList() && c.example == 0 && t.region.single && t.wants[g].Type == schema.String && slices.Contains(strings.Split(c.keys[0], "\n"), other.keys[0]):
 					c.kin -= 1
+				case w.kind == namedKind && len(w.name) == 1 && w.name[0].means("name") && t.wants[g].kind == titleKind && c.isLineUnder(other.column):
+					c.kin += 0.8 // beside a name, a title is what stands under it; enough for a guess
 				case !c.isAt(other.column):
 				case w.Type == schema.URL && t.wants[g].Type == schema.String && t.of(other.node).text < 2*t.of(c.node).text+20:
 					c.kin += linkKin(w, t.wants[g])
 				case w.Type == schema.String && c.base != nil && t.wants[g].Type == schema.String && holds(other, c) && 5*len(other.values[0]) < 4*len(c.base.values[0])+5*len(c.values[0]):
 					c.kin -= 1.2
-				case w.Type == schema.String && c.example == 0 && t.wants[g].Type != schema.URL && holds(c, other):
+				case w.Type == schema.String && c.example == 0 && t.wants[g].Type != schema.URL && (holds(c, other) || w.kind == titleKind && t.wants[g].Type == schema.Date && holdsDate(c, other)):
 					c.kin -= 1.2
 				}
 			}
 		}
 	}
+}
+
+func (c *column) isLineUnder(other *column) bool {
+	return c.base == nil && (len(c.steps) == 0 || c.steps[0].Line == 1) && beside(other.node, true) == c.node
 }
 
 func linkKin(link, text *want) float64 {
@@ -153,4 +159,15 @@ func holds(c, other *candidate) bool {
 		}
 	}
 	return 2*count > other.filled
+}
+
+// holdsDate reports whether most of a listing's texts have the date that the other column reads within them.
+func holdsDate(c, dates *candidate) bool {
+	count := 0
+	for row, value := range dates.values {
+		if found := schema.FindDates(value[:min(len(value), longestCut)]); len(found) > 0 && strings.Contains(c.values[row], value[found[0].Start:found[0].End]) {
+			count++
+		}
+	}
+	return dates.filled > 1 && 2*count > dates.filled
 }

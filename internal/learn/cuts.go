@@ -38,7 +38,12 @@ func (s *survey) partCuts(base *column, dates bool, relevant func(word, part str
 	}
 	var text string
 	var parts []schema.Match
-	for _, value := range spread(base.values, 6) {
+	values := spread(base.values, 6)
+	if dates && len(base.values) > len(values) {
+		// A second date in one row makes it the longest.
+		values = append(slices.Clip(values), slices.MaxFunc(base.values, func(a, b string) int { return len(a) - len(b) }))
+	}
+	for _, value := range values {
 		if found := find(value[:min(len(value), longestCut)]); len(value) <= longestCut && len(found) > len(parts) {
 			text, parts = value, found
 		}
@@ -67,11 +72,22 @@ func (s *survey) partCuts(base *column, dates bool, relevant func(word, part str
 		} else if i > 0 && !strings.ContainsAny(text[from:part.Start], ",;|(·•") && !dates {
 			words[0].weight *= 0.65 // in "3 likes 5 replies" the word before belongs to the number before
 		}
+		if !dates && i > 0 && isTopOfScale(text, parts[i-1], part) {
+			before, after, words = "", "", []label{{text: "best", weight: 0.9}}
+		} else if !dates && i+1 < len(parts) && isTopOfScale(text, part, parts[i+1]) {
+			words = append(words, label{text: "rating", weight: 0.8})
+		}
+		byPlace := func(risk float64, place int) {
+			if c := s.cut(base, risk, step(place)); c != nil {
+				c.risk += 1.5 * is(!dates && readsWithoutUnit(c, firstWords(after, 1), len(parts)))
+				cuts = appendCut(cuts, c, words...)
+			}
+		}
 		if i < 3 {
-			cuts = appendCut(cuts, s.cut(base, 0.45+0.1*float64(i), step(i+1)), words...)
+			byPlace(0.45+0.1*float64(i), i+1)
 		}
 		if i == len(parts)-1 && i > 0 {
-			cuts = appendCut(cuts, s.cut(base, 0.6, step(-1)), words...)
+			byPlace(0.6, -1)
 		}
 		if word := lastWords(before, 1); word != "" && relevant(before, text[part.Start:part.End]) {
 			cuts = appendCut(cuts, s.cut(base, 0.3, regex(`(?i)`+wordPattern(word)+`(\D{0,12}\d.*)`), step(1)), words...)
@@ -83,9 +99,35 @@ func (s *survey) partCuts(base *column, dates bool, relevant func(word, part str
 	return cuts
 }
 
+// isTopOfScale reports the 5 of "4.5 out of 5" or of "4 of 5 stars".
+func isTopOfScale(text string, score, top schema.Match) bool {
+	if !slices.Contains([]string{"5", "10", "100"}, text[top.Start:top.End]) ||
+		!slices.Contains([]string{"out of", "of", "/", "von", "sur", "de", "su", "van", "z", "из"}, strings.TrimSpace(text[score.End:top.Start])) {
+		return false
+	}
+	return strings.ContainsAny(text[score.Start:score.End], ".,") ||
+		slices.ContainsFunc(tokenize(firstWords(text[top.End:], 1)), func(word token) bool { return word.means("rating") })
+}
+
+// readsWithoutUnit reports a number that is cut by its place, and that has a value in a row which lacks both a number
+// and the unit that follows it in most rows. What stands in that place there is another number.
+func readsWithoutUnit(c *column, unit string, numbers int) bool {
+	if share := shareWith(c.base, unit); share < 0.5 || share == 1 {
+		return false
+	}
+	for row, value := range c.base.values {
+		if c.values[row] != "" && !strings.Contains(value, withoutEnding(unit)) && len(schema.FindNumbers(value)) < numbers {
+			return true
+		}
+	}
+	return false
+}
+
+func withoutEnding(words string) string { return words[:len(words)-min(len(words)/3, 3)] }
+
 // shareWith is the share of a column's values that hold the words, whatever their ending.
 func shareWith(c *column, words string) float64 {
-	words = words[:len(words)-min(len(words)/3, 3)]
+	words = withoutEnding(words)
 	count := 0.0
 	for _, value := range c.values {
 		count += is(value != "" && strings.Contains(value, words))
@@ -151,6 +193,9 @@ func (s *survey) textCuts(base *column, pattern string) (cuts []*column) {
 	}
 	if prefix := commonLead(base); prefix != "" {
 		cuts = appendCut(cuts, s.cut(base, 0.9-0.8*is(strings.HasSuffix(prefix, ":") || strings.HasSuffix(strings.ToLower(prefix), "by")), regex(`^(?:`+regexp.QuoteMeta(prefix)+`)?\s*(.+)`)), label{text: prefix, weight: 0.95})
+	}
+	if isNumbered(base) {
+		cuts = appendCut(cuts, s.cut(base, 0.3, regex(counterPattern)))
 	}
 	for _, delimiter := range delimiters {
 		holding := 0

@@ -48,6 +48,9 @@ func (t *trial) doubts() (doubts []record.Doubt) {
 		case c.example == 0 && t.shownRival(f) != nil:
 			doubt.Kind, doubt.Message = RivalColumn, fmt.Sprintf("%s could be %s, which the page does not show, or %s", w.Name, t.nameOf(c), t.nameOf(t.shownRival(f)))
 			doubt.Options = append(doubt.Options, t.option(t.shownRival(f)))
+		case t.loneItemsTitle(f) != nil:
+			doubt.Kind, doubt.Message = RivalColumn, fmt.Sprintf("%s could be %s or, if the page lists one item, %s", w.Name, t.nameOf(c), t.nameOf(t.loneItemsTitle(f)))
+			doubt.Options = append(doubt.Options, t.option(t.loneItemsTitle(f)))
 		case c.example == 0 && !t.convinces(f, c):
 			doubt.Kind, doubt.Message = ThinEvidence, fmt.Sprintf("little says that %s is %s", w.Name, t.nameOf(c))
 		default:
@@ -100,6 +103,9 @@ func (t *trial) convinces(f int, c *candidate) bool {
 	if m := w.match(t.survey, t.ownLabel(c.column)); w.isNumber() && m.clash > 0 && m.phrase == 0 && c.naming < 2 && c.recalled+c.survived == 0 {
 		return false // "Deaths per 100,000" is not "deaths"
 	}
+	if w.kind == moneyKind && !w.mentions("former") && t.struckShare(w, c.column) > 0 || t.hasStray(w, c) {
+		return false
+	}
 	if t.region.single && (c.doubt > 1.7 && c.recalled < 0.5 || w.isList() && len(c.texts()) == 1 && (w.kind == itemsKind || w.kind == stepsKind || w.kind == proseKind)) {
 		return false
 	}
@@ -114,7 +120,17 @@ func (t *trial) convinces(f int, c *candidate) bool {
 		return t.differs(c, other) && !t.isLesserForm(other, c) && !t.taken(f, other)
 	})
 	alone := next < 0 || c.score()-t.ranked[f][next].score() > 1.2
-	return alone && !t.region.single && (vouched && c.form > 0.2 || c.form >= 1.3 || c.prominence >= 1.5)
+	return alone && !t.region.single && (vouched && c.form > 0.2 || c.form >= 0 && t.isHeadedAs(w, c) || c.form >= 1.3 || c.prominence >= 1.5 || w.kind == titleKind && t.isOnlyLinkInLine(c.column))
+}
+
+// isHeadedAs reports a header that ends in the field's very name, or in that and a word such as "description".
+func (t *trial) isHeadedAs(w *want, c *candidate) bool {
+	words := t.tokenize(c.ways[0].column)
+	if last := len(words) - 1; last > 0 && (words[last].means("summary") || words[last].means("name")) {
+		words = words[:last]
+	}
+	return w.Type == schema.String && c.naming > 0.25 && len(c.steps) == 0 && len(words) >= len(w.name) &&
+		slices.EqualFunc(words[len(words)-len(w.name):], w.name, func(word token, own term) bool { return word.stem == own.stem })
 }
 
 func (t *trial) isNamedOtherwise(c *candidate) bool {
@@ -149,17 +165,27 @@ func (t *trial) rival(f int) (rival *candidate, lead float64) {
 	isHidden := func(c *candidate) bool { return t.of(c.node).zone&inHidden != 0 }
 	differs := func(c *candidate) bool {
 		isSortKey := isHidden(c) && !isHidden(chosen) && c.isAt(chosen.column)
-		return t.differs(chosen, c) && !t.isLesserForm(c, chosen) && !isSortKey && !isSlipOf(c, chosen)
+		return t.differs(chosen, c) && !t.isLesserForm(c, chosen) && !isSortKey && !isSlipOf(c, chosen) && !t.onlyAddsStrays(f, c)
 	}
 	if rival = t.bestFree(f, differs); rival != nil {
 		lead = chosen.score() - rival.score()
 	}
 	for g := range t.wants {
-		if mine, _, gain := t.trade(f, g); mine != nil && differs(mine) && (rival == nil || -gain < lead) {
+		mine, theirs, gain := t.trade(f, g)
+		if mine != nil && theirs != nil && drawOnOnePool(chosen, t.chosen[g], mine, theirs) && t.wants[f].isText() {
+			gain = 0
+		}
+		if mine != nil && differs(mine) && (rival == nil || -gain < lead) {
 			rival, lead = mine, -gain
 		}
 	}
 	return rival, lead
+}
+
+// drawOnOnePool reports two fields that only their last good values tell apart, though each one's stand in both columns,
+// as those of a home and an away team do.
+func drawOnOnePool(pairings ...*candidate) bool {
+	return !slices.ContainsFunc(pairings, func(c *candidate) bool { return c.recalled == 0 || c.naming > 0.3 || c.survived+c.example > 0 })
 }
 
 // isSlipOf reports a column that goes by position, and that is the chosen one except in rows with a part more or less.
@@ -174,7 +200,9 @@ func isSlipOf(c, chosen *candidate) bool {
 // isLesserForm reports a column that is only a part of the chosen one, or the chosen one with more around it,
 // and that has no evidence of its own.
 func (t *trial) isLesserForm(c, chosen *candidate) bool {
-	if c.naming > chosen.naming+0.1 || c.example > chosen.example || c.form > chosen.form+0.6 {
+	// A cut from the label and its value together is named by that same label.
+	sharesLabel := c.base != nil && chosen.base == nil && chosen.ways[0].label != "" && strings.HasPrefix(c.base.firstValue(), chosen.ways[0].label)
+	if c.naming > chosen.naming+0.1 && !sharesLabel || c.example > chosen.example || c.form > chosen.form+0.6 {
 		return false
 	}
 	if c.list && len(c.texts()) == c.filled && strings.ReplaceAll(strings.Join(chosen.keys, " "), "\n", "") == strings.Join(c.keys, " ") {
@@ -237,6 +265,9 @@ func regionDoubt(trials []*trial) []record.Doubt {
 	}
 	if !best.region.single && best.density() < 0.7 && best.region.locator.Headers == nil {
 		return []record.Doubt{{Kind: ThinEvidence, Message: "most rows hold only a part of the fields, so they may be parts of records"}}
+	}
+	if best.readsFirstOfGroup() {
+		return []record.Doubt{{Kind: ThinEvidence, Message: "some rows hold the fields more than once, so they may be groups of records"}}
 	}
 	for _, other := range trials[1:] {
 		if best.total-other.total >= clearLead {

@@ -112,6 +112,8 @@ func (t *trial) numberForm(w *want, c *candidate) (points float64) {
 	}
 	if w.kind == ratingKind && w.Type == schema.Float && strings.ContainsAny(c.firstValue(), ".,") {
 		points += 0.4
+	} else if w.kind == ratingKind && w.Type == schema.Float && t.region.single && meanFit(c.keys, within(0, 10)) == 0 && !strings.ContainsAny(c.firstValue(), "%/") {
+		points-- // more likely the number of votes
 	}
 	if w.kind == rankKind && c.filled > 3 && c.keys[0] == "1" && c.keys[2] <= "3" {
 		points += 1.2

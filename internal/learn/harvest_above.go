@@ -2,6 +2,7 @@ package learn
 
 import (
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -45,6 +46,15 @@ func (h *harvester) harvestAbove() {
 			}
 		}
 	}
+}
+
+// leadOfHeadings returns, as their label, the word that several different headings all start with, as "Room 4" and "Room 9" do.
+func leadOfHeadings(c *column) []label {
+	lead, _, _ := strings.Cut(c.firstValue(), " ")
+	if c.looks().Variety*float64(c.filled) < 1.5 || slices.ContainsFunc(c.values, func(v string) bool { return v != "" && !strings.HasPrefix(v, lead+" ") }) {
+		return nil
+	}
+	return []label{{text: lead, weight: 0.85}}
 }
 
 // hasTextBetweenAll reports a long region with words before each of its rows. These head no runs, and to try each costs a pass over the page.

@@ -88,6 +88,7 @@ var habits = sync.OnceValue(func() map[kind]habit {
 	lasting := regexp.MustCompile(`(?i)\d ?(?:h|hrs?|hours?|min|m\b|sec|std|days?|weeks?|分)|^\d\d?:\d\d|^PT\d`)
 	street := regexp.MustCompile(`(?i)^\d+\S* .*\pL{2}|\pL{3}.* \d+\w?(?:,|$)|\b\d{5}\b|\b(?:st|street|ave|avenue|rd|road|blvd|drive|box|rue|via|calle)\b|stra(?:ss|ß)e`)
 	town := regexp.MustCompile(`^\p{Lu}[\pL .'-]+, ?\p{Lu}[\pL .]+(?: \d{5})?$`)
+	scoreline := regexp.MustCompile(`^\d{1,3} ?[-–:] ?\d{1,3}$`)
 	return map[kind]habit{
 		titleKind: {wordy(2, 220), 0.4, 3, ""},
 		namedKind: {func(v string) float64 {
@@ -113,9 +114,11 @@ var habits = sync.OnceValue(func() map[kind]habit {
 		percentKind: {covers(`\d[\d.,]* ?%`, 2), 1.5, 0, ""},
 		countKind:   {within(0, 1e13), 0.2, 2, ""},
 		rankKind:    {within(1, 1e7), 0.2, 2, ""},
-		ratingKind:  {func(v string) float64 { return max(within(0, 10)(v), 0.7*within(0, 100)(v), 0.4*wordy(1, 120)(v)) }, 0.6, 2.5, ""},
-		latKind:     {within(-90, 90), 0.5, 4, ""},
-		lonKind:     {within(-180, 180), 0.5, 4, ""},
+		ratingKind: {func(v string) float64 {
+			return max(within(0, 10)(v), matches(scoreline, v), 0.7*within(0, 100)(v), 0.4*wordy(1, 120)(v))
+		}, 0.6, 2.5, ""},
+		latKind: {within(-90, 90), 0.5, 4, ""},
+		lonKind: {within(-180, 180), 0.5, 4, ""},
 	}
 })
 

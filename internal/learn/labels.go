@@ -205,6 +205,9 @@ func appendMarkup(labels []label, n *html.Node, weight float64) []label {
 		case "itemprop", "property", "name", "data-label", "data-th", "data-stat", "data-field":
 			labels = append(labels, label{text: a.Val, weight: weight, own: weight > 0.85})
 		case "class", "id", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy", "data-component", "rel", "headers":
+			if a.Key == "id" && isAnchorOfText(n, a.Val) {
+				continue
+			}
 			for name := range strings.FieldsSeq(a.Val) {
 				if !isStyle(name) && !isState(name) {
 					labels = append(labels, label{text: name, weight: 0.85 * weight, markup: true})
@@ -215,6 +218,9 @@ func appendMarkup(labels []label, n *html.Node, weight float64) []label {
 				labels = append(labels, label{text: a.Val, weight: 0.7 * weight})
 			}
 		case "href":
+			if _, fragment, _ := strings.Cut(a.Val, "#"); fragment != "" && len(fragment) < 24 {
+				labels = append(labels, label{text: fragment, weight: 0.7 * weight, unit: true, markup: true})
+			}
 			if form := linkForm(a.Val); form != "" && n.DataAtom == atom.A {
 				labels = append(labels, label{text: form, weight: 0.6 * weight})
 			} else if last := a.Val[strings.LastIndex(a.Val, "/")+1:]; len(last) < 16 {
@@ -229,4 +235,10 @@ func appendMarkup(labels []label, n *html.Node, weight float64) []label {
 		labels = append(labels, label{text: "old", weight: weight})
 	}
 	return labels
+}
+
+// isAnchorOfText reports an id that is made of its element's own words, as a heading's is. It says nothing of them.
+func isAnchorOfText(n *html.Node, id string) bool {
+	text := n.FirstChild
+	return text != nil && text == n.LastChild && text.Type == html.TextNode && len(text.Data) < 2*len(id) && tree.FoldsTo(text.Data, tree.Fold(id))
 }

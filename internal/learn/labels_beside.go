@@ -18,8 +18,9 @@ func (t *trial) neighbourLabels(src *source) (labels []label) {
 		as   label
 	}{
 		{func(m replay.Scope) string { return t.beside(m.First, previous) }, label{weight: 0.7}},
-		{func(m replay.Scope) string { return t.beside(m.Last, next) }, label{weight: 0.8, unit: true}},
-		{func(m replay.Scope) string { return iconWords(m.First) }, label{weight: 0.6}},
+		{func(m replay.Scope) string { return t.wordsAfter(m.Last) }, label{weight: 0.8, unit: true}},
+		{func(m replay.Scope) string { return iconWords(m.First, "aria-label", "alt", "title", "class") }, label{weight: 0.6}},
+		{func(m replay.Scope) string { return iconWords(m.First, "aria-label") }, label{weight: 0.85, unit: true}},
 		{func(m replay.Scope) string { return t.headerAbove(m.First) }, label{weight: 0.85, own: true}},
 	}
 	matches := spread(slices.DeleteFunc(slices.Clone(src.matches), replay.Scope.IsZero), 7)
@@ -46,6 +47,14 @@ func (t *trial) neighbourLabels(src *source) (labels []label) {
 func previous(n *html.Node) *html.Node { return n.PrevSibling }
 func next(n *html.Node) *html.Node     { return n.NextSibling }
 
+// wordsAfter returns the words that may be a value's unit. A table's next row is about something else.
+func (t *trial) wordsAfter(n *html.Node) string {
+	if n.DataAtom == atom.Tr || n.DataAtom == atom.Td && beside(n, true) == nil {
+		return ""
+	}
+	return t.beside(n, next)
+}
+
 // beside returns the few words that stand next to a node, in the direction that step goes.
 func (t *trial) beside(n *html.Node, step func(*html.Node) *html.Node) string {
 	for range 3 {
@@ -71,7 +80,7 @@ func (t *trial) beside(n *html.Node, step func(*html.Node) *html.Node) string {
 }
 
 // iconWords returns the names of a picture that stands just before an element's text.
-func iconWords(n *html.Node) string {
+func iconWords(n *html.Node, attributes ...string) string {
 	before := n.PrevSibling
 	for before != nil && before.Type != html.ElementNode && tree.IsBlank(before) {
 		before = before.PrevSibling
@@ -82,7 +91,7 @@ func iconWords(n *html.Node) string {
 	}
 	for _, icon := range []*html.Node{first, before} {
 		if icon != nil && icon.Type == html.ElementNode && !tree.IsData(icon) && tree.IsBlank(icon) {
-			for _, name := range []string{"aria-label", "alt", "title", "class"} {
+			for _, name := range attributes {
 				if words := tree.Attr(icon, name); words != "" && len(words) < 60 {
 					return words
 				}

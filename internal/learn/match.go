@@ -43,13 +43,17 @@ func (w *want) match(s *survey, text string) wordMatch {
 		}
 		words, stems = words+1, stems+t.stem
 		explained := max(best, hinted)
-		m.head = min(1, 1.25*explained)
-		m.precision += m.head
+		m.precision += min(1, 1.25*explained)
+		// A "venue-title" is the venue, as a "venue-address" is not.
+		if isItsName := t.means("name") && w.isText() && m.head == 1; !isItsName {
+			m.head = min(1, 1.25*explained)
+		}
 		if t.plural && best > 0.7 && w.kind == ratingKind && w.isNumber() && !strings.HasPrefix(t.stem, "star") {
 			m.clash = 1 // "12 ratings" is a count of them
 		}
 		isTheCount := t.means("count") && w.isNumber() && w.kind != ratingKind
-		if explained < 0.7 && slices.ContainsFunc(qualifiers, t.means) && !isTheCount {
+		isTheLatest := t.stem == "last" && len(tokens) == 2 && tokens[1].means("price") // a quote's last price is its present one
+		if explained < 0.7 && slices.ContainsFunc(qualifiers, t.means) && !isTheCount && !isTheLatest {
 			m.clash = 1
 		}
 		if best < 0.8 && slices.ContainsFunc(w.shuns, func(shunned token) bool { return kinship(shunned, t) > 0.9 }) {
@@ -85,7 +89,7 @@ func (w *want) naming(s *survey, labels []label, numeric bool) float64 {
 		for i, t := range w.name {
 			// That a link is called a link tells it from no other, least of all where the description says which.
 			telling := 1.0
-			if w.Type == schema.URL && t.means("link") {
+			if w.Type == schema.URL && t.means("link") && !(t.means("website") && slices.ContainsFunc(s.tokenize(l.text), func(word token) bool { return word.means("website") })) {
 				telling = is(l.own) * (1 - 0.6*is(len(w.hints) > 0))
 			}
 			covers[i] = max(covers[i], telling*l.weight*(1-0.5*m.lacks)*m.covers[i]*(0.35+0.65*m.precision))

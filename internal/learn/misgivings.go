@@ -42,8 +42,9 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	if c.visible() && w.isText() && t.doc.Kind != tree.Document {
 		points += t.jumble(w, c.column)
 	}
-	if struck := shareOf(c.matches, replay.IsStruck); !w.mentions("former") {
-		points += 3 * math.Sqrt(struck)
+	points += t.lookalike(w, c)
+	if struck := t.struckShare(w, c.column); !w.mentions("former") {
+		points += 3 * max(math.Sqrt(struck), is(struck > 0 && w.kind == moneyKind))
 	} else if w.isNumber() && (struck > 0 || c.naming < 0.9) {
 		points += 3 * (1 - struck) * (0.3 + is(struck > 0))
 	}
@@ -69,7 +70,7 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	} else if zone&inHidden != 0 && t.of(t.region.sample[0].First).zone&inHidden == 0 {
 		points += 0.5
 	}
-	if !t.region.single && !c.list && verify.GoesByPosition(c.ways[0].locator(nil)) && hasSlipped(w, c) {
+	if !t.region.single && !c.list && verify.GoesByPosition(c.ways[0].locator(nil)) && hasSlipped(w, c) || t.hasStray(w, c) {
 		points += 2
 	}
 	if t.region.single {
@@ -78,10 +79,23 @@ func (t *trial) misgivings(w *want, c *candidate) (points float64) {
 	if c.filled >= 3 && !c.list && c.looks().Variety*float64(c.filled) < 1.5 {
 		points += (1.6 + 1.5*is(w.kind == titleKind || w.Type == schema.URL)) * (1 - 0.7*named*is(!t.isCaption(w, c.column)))
 		points += 2 * is(t.isCaption(w, c.column))
-	} else if w.kind == titleKind && c.example == 0 && c.filled > 5 && c.node.DataAtom == atom.A && c.looks().Variety < 0.35 && len(strings.Fields(c.firstValue())) < 3 {
+	} else if w.kind == titleKind && c.example == 0 && c.filled > 5 && c.node.DataAtom == atom.A && c.looks().Variety < 0.35 && len(strings.Fields(c.firstValue())) < 3 && !t.isOnlyLinkInLine(c.column) {
 		points += 2 // what sort of thing each link leads to, such as "Agenda"
 	}
 	return points
+}
+
+// isOnlyLinkInLine reports a link in a line of running text that has no other link, and no words but dates and notes, to be called by.
+func (t *trial) isOnlyLinkInLine(c *column) bool {
+	line := c.node.Parent
+	if c.node.DataAtom != atom.A || !t.isRecord(line) || t.of(line).size > t.of(c.node).size+1 {
+		return false
+	}
+	rest, _, _ := strings.Cut(strings.Replace(t.text(line), c.firstValue(), "", 1), "(")
+	for _, date := range slices.Backward(schema.FindDates(rest)) {
+		rest = rest[:date.Start] + rest[date.End:]
+	}
+	return tree.Fold(rest) == ""
 }
 
 func hasSlipped(w *want, c *candidate) bool {

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -64,6 +65,8 @@ func (t *trial) weigh(f int, c *column) *candidate {
 		labels = append(slices.Clip(labels), unitsOf(c)...)
 	} else if w.Type == schema.URL {
 		labels = append(slices.Clip(labels), t.linkWords(c)...)
+	} else if !c.isOwn() {
+		labels = append(slices.Clip(labels), leadOfHeadings(c)...)
 	}
 	cand.naming = w.naming(t.survey, labels, w.isNumber() || w.kind == countKind)
 	if c.base != nil {
@@ -159,7 +162,8 @@ func unitsOf(c *column) []label {
 	if len(c.steps) > 0 && c.steps[len(c.steps)-1].Number != 0 {
 		return nil
 	}
-	words := strings.FieldsFunc(c.firstValue(), func(r rune) bool { return !unicode.IsLetter(r) && r != '%' })
+	counted := c.values[max(0, slices.IndexFunc(c.values, func(v string) bool { return strings.ContainsFunc(v, unicode.IsDigit) }))]
+	words := strings.FieldsFunc(cmp.Or(counted, c.firstValue()), func(r rune) bool { return !unicode.IsLetter(r) && r != '%' })
 	if len(words) == 0 || len(words) > 6 {
 		return nil
 	}
