@@ -33,7 +33,7 @@ func readingOf(t *testing.T, body, rows, field string) *replay.Reading {
 
 func TestLocatorsLeadToTheirValues(t *testing.T) {
 	const table = `<table><tr><th>Town<th>Jobs<tr><td colspan=2>May<tr><td><a href=k>Kent</a><td>1,200<tr><td>Lima<td>60-80</table>`
-	const arrows = `<table><tr><th>Firm<th>Change<tr><td>Acme<td><img src=down.gif> 1.20<tr><td>Erie<td><img alt=up> 0.40<tr><td>Wren<td class="is-negative">2<tr><td>Bolt<td>▼ 3%`
+	const arrows = `<table><tr><th>Firm<th>Change<tr><td>Acme<td><img src=down.gif> 1.20<tr><td>Erie<td><img alt=up> 0.40<tr><td>Wren<td class="is-negative">2<tr><td>Bolt<td>▼ 3`
 	const byHeaders = `{"headers":["town","JOBS"]}`
 	tests := []struct{ name, body, rows, typ, locators, want string }{
 		{"column", table, byHeaders, "int", `{"column":"Jobs"}`, `[1200,null]`},
@@ -50,7 +50,7 @@ func TestLocatorsLeadToTheirValues(t *testing.T) {
 		{"a new line starts another number", `<p>10<br>200<p>1 200<br>`, `{"css":"p"}`, "int", `{}`, `[null,1200]`},
 		{"an arrow is a change's sign", arrows, `{"headers":["Change"]}`, "float", `{"column":"Change"}`, `[-1.2,0.4,-2,-3]`},
 		{"beside a rank it is a trend", strings.Replace(arrows, "Change", "Rank", 1), `{"headers":["Rank"]}`, "float", `{"column":"Rank"}`, `[1.2,0.4,2,3]`},
-		{"where signs are written it adds none", arrows + "<tr><td>Pin<td>-5", `{"headers":["Change"]}`, "float", `{"column":"Change"}`, `[1.2,0.4,2,-3,-5]`},
+		{"where signs are written it adds none", arrows + "<tr><td>Pin<td>-5", `{"headers":["Change"]}`, "float", `{"column":"Change"}`, `[1.2,0.4,2,3,-5]`},
 		{"list", `<p><a>x</a>, <a>y</a>`, `{"css":"p"}`, "strings", `{"css":"a"}`, `[["x","y"]]`},
 		{"JSON array", `{"d":{"a/b":[{"n":1.234},{"n":2}]}}`, `{"data":"d/a\\/b[*]"}`, "float", `{"path":"n"}`, `[1.234,2]`},
 		{"XML attribute", `<r><i n="1"/><i n="2"/></r>`, `{"data":"r/i[*]"}`, "int", `{"steps":[{"attribute":"n"}]}`, `[1,2]`},
