@@ -103,6 +103,9 @@ func (t *trial) convinces(f int, c *candidate) bool {
 	if m := w.match(t.survey, t.ownLabel(c.column)); w.isNumber() && m.clash > 0 && m.phrase == 0 && c.naming < 2 && c.recalled+c.survived == 0 {
 		return false // "Deaths per 100,000" is not "deaths"
 	}
+	if !t.region.single && len(c.steps) == 0 && c.ways[0].route == (route{}) && c.kin < -1 && c.recalled+c.survived == 0 {
+		return false // a row's class names the record, and its text has the other fields in it
+	}
 	if w.kind == moneyKind && !w.mentions("former") && t.struckShare(w, c.column) > 0 || t.hasStray(w, c) {
 		return false
 	}
@@ -265,9 +268,6 @@ func regionDoubt(trials []*trial) []record.Doubt {
 	}
 	if !best.region.single && best.density() < 0.7 && best.region.locator.Headers == nil {
 		return []record.Doubt{{Kind: ThinEvidence, Message: "most rows hold only a part of the fields, so they may be parts of records"}}
-	}
-	if best.readsFirstOfGroup() {
-		return []record.Doubt{{Kind: ThinEvidence, Message: "some rows hold the fields more than once, so they may be groups of records"}}
 	}
 	for _, other := range trials[1:] {
 		if best.total-other.total >= clearLead {

@@ -86,6 +86,7 @@ func (t *trial) sourceLabels(src *source, n *html.Node) []label {
 	if pair, ok := t.pairs[n]; ok && t.isSteady(pair.Label) && !slices.ContainsFunc(labels, func(x label) bool { return x.text == pair.Label }) {
 		// A label speaks for a part of its value by that part's share, or when it is the first of several alike.
 		share := float64(t.textIn(src)+6) / float64(t.sum(pair.Value.Span).text+6)
+		share = min(share, 1/share) // a list may reach far beyond the value that it starts in
 		leads := t.sum(pair.Value.Span).text < 250 && strings.HasPrefix(pair.Value.Text(), tree.Text(n))
 		switch {
 		case pair.Marked && (share > 0.5 || leads):

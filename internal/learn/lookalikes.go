@@ -31,6 +31,7 @@ func (t *trial) lookalike(w *want, c *candidate) (points float64) {
 		points += 1.2*is(isNumbered(c.column)) + 2*is(t.isAnotherFieldsName(w, c.node))
 	case w.Type == schema.String && (w.kind == placeKind || w.kind == namedKind || w.kind == personKind):
 		points += 1.8 * is(t.hasNameApart(w, c.node) || t.hasNameApart(w, c.node.Parent) && !endsInName(c.node))
+		points += is(w.kind == personKind && strings.HasPrefix(strings.ToLower(c.firstValue()), "by "))
 	}
 	return points + 1.2*is(t.isOfNestedThing(w, c.column))
 }
@@ -111,6 +112,11 @@ func (t *trial) isOfNestedThing(w *want, c *column) bool {
 		return false
 	}
 	own := tree.Child(thing.Parent, key)
+	for other := range thing.Parent.ChildNodes() {
+		if own == nil && key == "id" && (strings.HasSuffix(other.Data, "Id") || strings.HasSuffix(other.Data, "_id")) {
+			own = other
+		}
+	}
 	if own == nil || tree.IsObject(own) || tree.IsBlank(own) {
 		return false
 	}

@@ -24,6 +24,9 @@ func TestChoosingByName(t *testing.T) {
 		thread = `<li><h3>$name</h3><p><span><i>$n points</i> by <a class=user href=/u>$town</a> <i><a href=/t>1$n hours ago</a></i> | <a href=/h>hide</a> | <a href=/c>$jobs comments</a></span></p>`
 		offer  = `<li><h3>$name</h3><div class=price-box><span><span><span><span class=price>$$jobs.00</span></span></span></span></div>`
 		firm   = `<div class=firm><h3>$name</h3><i class=city>$town</i><p><a href="https://f$n.test/">Website</a> <a href="https://maps.test/?q=$n">Directions</a></p></div>`
+		item   = `<div class=item><h3>$name</h3><span class=price>$$jobs.50</span><button>Add</button></div>`
+		phone  = `<li><i class="icon-phone"></i> 020 7946 010$n`
+		entry  = `<div class=firm><h3>$name</h3><p class=city>$town</p><ul><li><i class="icon-pin"></i> $n Main St` + phone + `<li><i class="icon-clock"></i> 0900 1700</ul></div>`
 		vendor = `{"id":$n,"name":"$name","vendor":{"id":7$n,"city":"$town"}},`
 	)
 	vendors := `[` + strings.TrimSuffix(all(vendor), ",") + `]`
@@ -36,6 +39,11 @@ func TestChoosingByName(t *testing.T) {
 		{"a link in a dated line", `<ul>` + all(`<li>May 1$n, 2026 – <a href=/$n.pdf>Board Meeting</a> (PDF, $n0 KB)`) + strings.ReplaceAll(all(`<li>June 1$n, 2026 – <a href=/j$n.pdf>Hearing</a> (PDF, $n5 KB)`), "KB", "kB") + `</ul>`,
 			"title;date:date", "12 {title:Board Meeting,date:2026-05-12}"},
 		{"a count that some rows lack", `<ul>` + each(0, 2, strings.Replace(thread, "$jobs comments", "discuss", 1)) + each(2, 6, thread) + all(thread) + `</ul>`, "name;user;comments:int", "12 {name:Lakeside Paper Mill,user:Lorain,comments:null}"},
+		{"a former price in the price's place", each(0, 2, strings.Replace(item, `<span class=price>`, `<span class="price price--was">Was $200.00</span> <span class=price>Now `, 1)) + each(2, 6, item) + all(item), "name;price:float", "12 {name:Lakeside Paper Mill,price:1250.5}"},
+		{"another icon in one row", each(0, 1, entry) + each(1, 2, strings.Replace(entry, phone, "", 1)) + each(2, 6, entry), "name;city;phone", lakeMill + "city:Lorain,phone:null}"},
+		{"a byline's word", all(`<article><h3>$name</h3><p class=byline>by <a href=/a>Ann $town</a> and <a href=/b>Bo Lund$n</a></p></article>`), "name;author", lakeMill + "author:Ann Lorain and Bo Lund2}"},
+		{"a label before the first of many", `<title>Soup</title><h1>Soup</h1><p><span>Method</span> <time>9 min</time></p><ol><li itemprop=recipeInstructions>Chop the leeks finely.<li itemprop=recipeInstructions>Boil them in the stock.</ol><div>` +
+			strings.Repeat(all(`<p><b>$town</b> <time>May 1$n, 2026</time></p>`), 3) + `</div>`, "title;instructions:strings", "1 {title:Soup,instructions:[Chop the leeks finely.,Boil them in the stock.]}"},
 		{"a record's own key", vendors, "name;id:int", lakeMill + "id:2}"},
 		{"a nested thing's key", vendors, "name;vendor_id:int", lakeMill + "vendor_id:72}"},
 		{"published, not updated", edited, "name;date:date", lakeMill + "date:2026-05-12}"},
@@ -73,19 +81,15 @@ func TestChoosingByName(t *testing.T) {
 
 func TestDoubtingAName(t *testing.T) {
 	const (
-		item   = `<div class=item><h3>$name</h3><span class=price>$$jobs.50</span><button>Add</button></div>`
-		phone  = `<li><i class="icon-phone"></i> 020 7946 010$n`
-		firm   = `<div class=firm><h3>$name</h3><ul><li><i class="icon-pin"></i> $town` + phone + `<li><i class="icon-clock"></i> 0900 1700</ul></div>`
 		played = `<li class=match><b class=team>$name</b> <span class=score>$n - 1</span> <i class=city>$town</i>`
 	)
 	unplayed := strings.NewReplacer(`<span class=score>$n - 1</span>`, `<time>15:00</time>`, "$name", "$town Reserves").Replace(played)
 	tests := []struct{ name, body, fields, kind string }{
 		{"a listing of one", `<title>Shop</title><h1>Shop</h1><ul><li><a href=/p/1><h2 class=product-title>Oak stool</h2><span class=price>$39.90</span></a></ul>`, "name;price:float", learn.RivalColumn},
-		{"a former price in the price's place", each(0, 2, strings.Replace(item, `<span class=price>`, `<span class="price price--was">Was $200.00</span> <span class=price>Now `, 1)) + each(2, 6, item) + all(item), "name;price:float", ""},
-		{"another icon in one row", each(0, 5, firm) + each(5, 6, strings.Replace(firm, phone, "", 1)), "name;phone", ""},
+		{"a row that is named as the field is", all(`<div class=quote><span>“$name will stay open.”</span> <small class=author>Ann $town</small></div>`), "quote;author", ""},
 		{"a second date in one line", `<ul>` + each(0, 3, `<li>May 1$n, 2026 – <a href=/$n>$name</a>`) + `<li>May 20, 2026 – <a href=/x>Stark Brick Yard</a> (was on May 2, 2026)` + all(`<li>June 1$n, 2026 – <a href=/j$n>$town</a>`) + `</ul>`, "title;date:date", learn.RivalColumn},
 		{"days of which some have no results yet", `<h3>May 3, 2026</h3><ul>` + each(0, 3, played) + `</ul><h3>May 4, 2026</h3><ul>` + each(3, 4, played) + `</ul><h3>May 14, 2026</h3><ul>` +
-			each(0, 4, unplayed) + `</ul><h3>May 15, 2026</h3><ul>` + each(4, 6, unplayed) + `</ul>`, "date:date=2026-05-03;team=Akron Tool Works;score=1 - 1;city=Akron", learn.ThinEvidence},
+			each(0, 4, unplayed) + `</ul><h3>May 15, 2026</h3><ul>` + each(4, 6, unplayed) + `</ul>`, "date:date=2026-05-03;team=Akron Tool Works;score=1 - 1;city=Akron", verify.RowsLost},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

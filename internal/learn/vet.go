@@ -1,7 +1,6 @@
 package learn
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -42,8 +41,8 @@ func (t *trial) vetValue(w *want, c *candidate, others []*candidate) {
 	if t.hasBadges(w, c) {
 		c.doubt, c.survived = c.doubt+2, 0
 	}
-	if w.Type == schema.String && c.example == 0 && shareOf(c.matches, isOneOfNames) > 0 {
-		c.doubt, c.survived = c.doubt+2, 0
+	if w.Type == schema.String && c.example == 0 && (shareOf(c.matches, isOneOfNames) > 0 || len(c.steps) > 0 && c.steps[0].Own && shareOf(c.matches, joinsNames) > 0) {
+		c.doubt, c.survived = c.doubt+3, 0
 	}
 	if t.region.single {
 		return
@@ -72,6 +71,10 @@ func isOneOfNames(n *html.Node) bool {
 	return verify.IsOneOfNames(n) || n.PrevSibling == nil && n.NextSibling == nil && n.Parent != nil && verify.IsOneOfNames(n.Parent)
 }
 
+func joinsNames(n *html.Node) bool {
+	return slices.ContainsFunc(slices.Collect(n.ChildNodes()), verify.IsOneOfNames)
+}
+
 // canBeReached is false for a column whose every selector has an earlier match, which the harvest came to another way.
 func (t *trial) canBeReached(c *candidate) bool {
 	return slices.ContainsFunc(c.ways, func(w way) bool { return !strings.Contains(w.css, " ") }) ||
@@ -88,14 +91,13 @@ func (c *candidate) isFirstGroupOf(whole *candidate) bool {
 
 // withoutStandIns returns, for a column that has slipped in some rows, the fullest that goes by words and has gaps there.
 func (c *candidate) withoutStandIns(w *want, ranked []*candidate) (fullest *candidate) {
-	counted := len(c.steps) == 1 && c.steps[0].Number != 0
-	if c.list || !counted && !(verify.GoesByPosition(c.ways[0].locator(nil)) && hasSlipped(w, c)) {
+	if c.list || !verify.GoesByPosition(c.ways[0].locator(nil)) || !hasSlipped(w, c) {
 		return nil
 	}
 	for _, other := range ranked {
 		byWords := slices.ContainsFunc(other.steps, func(s recipe.Step) bool { return s.Regex != "" })
 		if byWords && other.example >= c.example && other.filled < c.filled && 2*other.filled > c.filled && (fullest == nil || other.filled > fullest.filled) &&
-			agreesWhereFilled(other.keys, c.keys) && (counted && c.hasFewerNumbersIn(other.keys) || !counted && c.looksOtherwiseIn(w, other.keys)) {
+			agreesWhereFilled(other.keys, c.keys) && c.looksOtherwiseIn(w, other.keys) {
 			fullest = other
 		}
 	}
@@ -125,19 +127,6 @@ func (c *candidate) looksOtherwiseIn(w *want, gapped []string) bool {
 		inGap[shape] = gapped[row] == ""
 	}
 	return true
-}
-
-// hasFewerNumbersIn reports that the text which the column is cut from has fewer numbers in each of the other's gaps.
-func (c *candidate) hasFewerNumbersIn(gapped []string) bool {
-	mostInGap, fewestElsewhere := 0, math.MaxInt
-	for row, text := range c.base.values {
-		if count := len(schema.FindNumbers(text)); gapped[row] == "" {
-			mostInGap = max(mostInGap, count)
-		} else {
-			fewestElsewhere = min(fewestElsewhere, count)
-		}
-	}
-	return mostInGap < fewestElsewhere
 }
 
 // yieldTo gives c's rank to a better reading of the same values, and not merely to whichever came second.
