@@ -30,7 +30,7 @@ func TestChoosingByName(t *testing.T) {
 		vendor = `{"id":$n,"name":"$name","vendor":{"id":7$n,"city":"$town"}},`
 	)
 	vendors := `[` + strings.TrimSuffix(all(vendor), ",") + `]`
-	tests := []struct{ name, body, fields, want string }{
+	tests := []sureCase{
 		{"a class of fillers names no field", all(`<div class=row><h3>$name</h3><span class=item-value>$n</span> <span class=staff>$jobs</span></div>`), "name;workers:int", lakeMill + "workers:1250}"},
 		{"the year in a label", factSheet, "name;population:int;mayor", "1 {name:Lorain,population:65211,mayor:Ann Reed}"},
 		{"an example in a section of a fact sheet", factSheet, "name=Lorain;population:int=65211;area:float=61.5;mayor=Ann Reed", "1 {name:Lorain,population:65211,area:61.5,mayor:Ann Reed}"},
@@ -41,7 +41,6 @@ func TestChoosingByName(t *testing.T) {
 		{"a count that some rows lack", `<ul>` + each(0, 2, strings.Replace(thread, "$jobs comments", "discuss", 1)) + each(2, 6, thread) + all(thread) + `</ul>`, "name;user;comments:int", "12 {name:Lakeside Paper Mill,user:Lorain,comments:null}"},
 		{"a former price in the price's place", each(0, 2, strings.Replace(item, `<span class=price>`, `<span class="price price--was">Was $200.00</span> <span class=price>Now `, 1)) + each(2, 6, item) + all(item), "name;price:float", "12 {name:Lakeside Paper Mill,price:1250.5}"},
 		{"another icon in one row", each(0, 1, entry) + each(1, 2, strings.Replace(entry, phone, "", 1)) + each(2, 6, entry), "name;city;phone", lakeMill + "city:Lorain,phone:null}"},
-		{"a byline's word", all(`<article><h3>$name</h3><p class=byline>by <a href=/a>Ann $town</a> and <a href=/b>Bo Lund$n</a></p></article>`), "name;author", lakeMill + "author:Ann Lorain and Bo Lund2}"},
 		{"a label before the first of many", `<title>Soup</title><h1>Soup</h1><p><span>Method</span> <time>9 min</time></p><ol><li itemprop=recipeInstructions>Chop the leeks finely.<li itemprop=recipeInstructions>Boil them in the stock.</ol><div>` +
 			strings.Repeat(all(`<p><b>$town</b> <time>May 1$n, 2026</time></p>`), 3) + `</div>`, "title;instructions:strings", "1 {title:Soup,instructions:[Chop the leeks finely.,Boil them in the stock.]}"},
 		{"a record's own key", vendors, "name;id:int", lakeMill + "id:2}"},
@@ -66,17 +65,7 @@ func TestChoosingByName(t *testing.T) {
 			"name;judge", lakeMill + "judge:Judge Ann Reed}"},
 		{"cards under a headline", `<title>Mills</title><h1>Mills</h1><p><time>June 2, 2026</time></p><div>` + all(`<article><h3>$name</h3><time>May 1$n, 2026</time></article>`) + `</div>`, "name;date:date", lakeMill + "date:2026-05-12}"},
 	}
-	for _, test := range tests {
-		t.Run(test.name, func(t *testing.T) {
-			p, err := learn.Propose(parsed(t, test.body), learn.Task{Schema: asked(test.fields)})
-			if err != nil {
-				t.Fatal(err)
-			}
-			if got := summary(p.Reading, p.Fields); got != test.want || len(p.Doubts) > 0 {
-				t.Errorf("got %s with doubts %+v, want %s", got, p.Doubts, test.want)
-			}
-		})
-	}
+	expectSure(t, tests)
 }
 
 func TestDoubtingAName(t *testing.T) {
@@ -87,6 +76,7 @@ func TestDoubtingAName(t *testing.T) {
 	tests := []struct{ name, body, fields, kind string }{
 		{"a listing of one", `<title>Shop</title><h1>Shop</h1><ul><li><a href=/p/1><h2 class=product-title>Oak stool</h2><span class=price>$39.90</span></a></ul>`, "name;price:float", learn.RivalColumn},
 		{"a row that is named as the field is", all(`<div class=quote><span>“$name will stay open.”</span> <small class=author>Ann $town</small></div>`), "quote;author", ""},
+		{"two names after a byline's word", all(`<article><h3>$name</h3><p class=byline>by <a href=/a>Ann $town</a> and <a href=/b>Bo Lund$n</a></p></article>`), "name;author", ""},
 		{"a second date in one line", `<ul>` + each(0, 3, `<li>May 1$n, 2026 – <a href=/$n>$name</a>`) + `<li>May 20, 2026 – <a href=/x>Stark Brick Yard</a> (was on May 2, 2026)` + all(`<li>June 1$n, 2026 – <a href=/j$n>$town</a>`) + `</ul>`, "title;date:date", learn.RivalColumn},
 		{"days of which some have no results yet", `<h3>May 3, 2026</h3><ul>` + each(0, 3, played) + `</ul><h3>May 4, 2026</h3><ul>` + each(3, 4, played) + `</ul><h3>May 14, 2026</h3><ul>` +
 			each(0, 4, unplayed) + `</ul><h3>May 15, 2026</h3><ul>` + each(4, 6, unplayed) + `</ul>`, "date:date=2026-05-03;team=Akron Tool Works;score=1 - 1;city=Akron", verify.RowsLost},

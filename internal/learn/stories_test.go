@@ -111,7 +111,7 @@ func years(company, workers string) string {
 }
 
 func TestLearning(t *testing.T) {
-	tests := []struct{ name, body, fields, want string }{
+	tests := []sureCase{
 		{"headers in other words", table, byNames, lakeside},
 		{"headers in another language", `<table><tr><th>Mitarbeiter<th>Unternehmen<th>Stadt` + all(`<tr><td>$jobs<td>$name<td>$town`), byNames, lakeside},
 		{"the table that fits, not the largest", `<table><tr><th>Day<th>Visits` + strings.Repeat(`<tr><td>Monday<td>12<tr><td>Friday<td>30`, 20) + `</table>` + table, byNames, lakeside},
@@ -201,6 +201,14 @@ func TestLearning(t *testing.T) {
 		{"discovery in a small array", `[{"town":"Akron","zip":"04430"},{"town":"Kent","zip":"44240"}]`, "", "2 {town:Kent,zip:44240}"},
 		{"discovery of one record", `<h1>Oak stool</h1><dl><dt>Maker<dd>Acme<dt>Legs<dd>3<dt>Wood<dd>Oak</dl>`, "", "1 {title:Oak stool,maker:Acme,legs:3,wood:Oak}"},
 	}
+	expectSure(t, tests)
+}
+
+// sureCase is a page, the fields that are asked of it, and the summary of what is to be read.
+type sureCase struct{ name, body, fields, want string }
+
+func expectSure(t *testing.T, tests []sureCase) {
+	t.Helper()
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			p, err := learn.Propose(parsed(t, test.body), learn.Task{Schema: asked(test.fields)})

@@ -154,6 +154,9 @@ func TestTheseChangesAreHeld(t *testing.T) {
 	}{
 		"a unit in brackets": {[]string{"employer", "area:int"}, table("Area (sq mi)", 0), table("Area (km²)", 50)},
 		"cents":              {[]string{"name", "price:float"}, data(0, "{W}.95"), data(50, "{W}95")},
+		"a renamed id beside a vendor's": {
+			[]string{"name", "id:int"}, data(0, `5,"id":{W},"vendor":{"id":7{W}}`), data(50, `5,"productId":{W},"vendor":{"id":7{W}}`),
+		},
 		"rows that wait for a script": {
 			[]string{"employer", "city"}, inSite(cards(0, plainCard, "")),
 			inSite(cards(50, plainCard, "") + strings.NewReplacer("{E}", "Loading…", "{C}", "Loading…", "{W}", "0").Replace(plainCard)),
