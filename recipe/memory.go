@@ -54,8 +54,9 @@ type FieldProfile struct {
 	Items int `json:"items,omitempty"`
 	// Quirks name the oddities that the values have had from the start.
 	Quirks []string `json:"quirks,omitempty"`
-	// Dress is set for a listing's field whose elements were all marked alike.
+	// Dress is set for a listing's field whose elements were all marked alike. OfTag is the most elements with its tag that a row had.
 	Dress *Dress `json:"dress,omitempty"`
+	OfTag int    `json:"of_tag,omitempty"`
 }
 
 // Dress is what sets an element apart from the others in its row.

@@ -111,8 +111,8 @@ func (t *trial) rowLocators(f int) []recipe.Locator {
 	best := ways[0]
 	locators := []recipe.Locator{best.locator(c.steps)}
 	if at := slices.IndexFunc(ways, func(w way) bool {
-		if w.strength == byHash {
-			return w != best && verify.GoesByPosition(locators[0]) && best.strength < byWords
+		if w.strength <= byVariant {
+			return w != best && w.css != "" && w.css[0] == '.' && verify.GoesByPosition(locators[0]) && best.strength < byWords
 		}
 		return w.basis() != best.basis() && (w.basis() != "position" || best.basis() == "header")
 	}); at >= 0 && t.doc.Kind != tree.Document {

@@ -88,9 +88,32 @@ func (s *survey) harvest(r *region, lists bool) map[*html.Node]replay.Pair {
 	h.harvestRows()
 	h.harvestAbove()
 	for _, src := range h.sources() {
-		r.columns = s.appendReadings(r.columns, src)
+		if !h.followsVariant(src) {
+			r.columns = s.appendReadings(r.columns, src)
+		}
 	}
 	return h.labels
+}
+
+// followsVariant reports a source that only a hashed class or an icon leads to, and that moves or has gaps among rows of
+// one size. That mark is then a state, such as a colour, and no place.
+func (h *harvester) followsVariant(src *source) bool {
+	if src.ways[0].strength > byVariant {
+		return false
+	}
+	places, largest := map[int]int{}, 0
+	for row, match := range src.matches {
+		whole, place := h.region.sample[row], -1
+		if !match.IsZero() {
+			place = h.of(match.First).order - h.of(whole.First).order
+		}
+		size := h.sum(whole.Span).size
+		if usual, seen := places[size]; seen && usual != place {
+			return true
+		}
+		places[size], largest = place, max(largest, size)
+	}
+	return places[largest] < 0 // a row that lacks the value is smaller than those that have it
 }
 
 // maxHarvest bounds the elements that are looked at in one region.

@@ -258,8 +258,10 @@ func (h *harvester) visit(n *html.Node, position, siblings int, at place) {
 	hooks := h.hooksOf(n)
 	if !h.region.single && len(at.bases) > 0 && at.bases[0].route == (route{}) {
 		// Where some rows have a part more or less, nothing else may line their values up.
-		if css := h.hashedClass(n); css != "" {
-			h.note(route{css: css}, byHash, match).plain = true
+		for _, css := range []string{h.hashedClass(n), byIcon(n)} {
+			if css != "" {
+				h.note(route{css: css}, byVariant, match).plain = true
+			}
 		}
 	}
 	if n.DataAtom == atom.A && !h.region.single && h.of(n).text <= 20 {
@@ -268,9 +270,7 @@ func (h *harvester) visit(n *html.Node, position, siblings int, at place) {
 			hooks = append(hooks, hook{`a:contains("` + words + `")`, byLinkForm})
 		}
 	}
-	if hk, ok := iconHook(n); ok && !tree.IsData(n) {
-		hooks = append(hooks, hk)
-	}
+
 	if header := tree.ColumnOf(n); header != "" && n.Parent == h.region.sample[h.row].First {
 		h.note(route{path: replay.PathStep(header, 1)}, byHeader, match).plain = true
 	}

@@ -26,7 +26,7 @@ const (
 	byLinkForm = 0.44 // a part of the link's address
 	byStyle    = 0.4  // a class that says how a thing looks, not what it is
 	byPosition = 0.35
-	byHash     = 0.02 // a class that the next build may rename
+	byVariant  = 0.02 // a hashed class or an icon, which may change with the value or with the next build
 )
 
 // hook is a simple selector that an element can be caught by.
@@ -79,7 +79,7 @@ func (s *survey) hooksOf(n *html.Node) []hook {
 // hashedClass returns a selector for the last of an element's classes that a build tool made up, or "".
 func (s *survey) hashedClass(n *html.Node) (css string) {
 	for class := range strings.FieldsSeq(tree.Attr(n, "class")) {
-		if s.classHook(class).css == "" && isIdentifier(class) && isGenerated(class) {
+		if s.classHook(class).css == "" && isIdentifier(class) && isGenerated(class) && (!isStyle(class) || !strings.HasSuffix(class, "00")) {
 			css = "." + class
 		}
 	}
@@ -168,7 +168,7 @@ func isGenerated(name string) bool {
 		}
 	}
 	// CSS modules write Card_price__8ab3c.
-	if stem, hash, found := strings.Cut(name, "__"); found && len(hash) == 5 && strings.Contains(stem, "_") && strings.ContainsAny(hash, "0123456789") {
+	if stem, hash, found := strings.Cut(name, "__"); found && len(hash) == 5 && strings.Contains(stem, "_") && (strings.ContainsAny(hash, "0123456789") || unicode.IsUpper(rune(name[0]))) {
 		return true
 	}
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '-' || r == '_' }) {
@@ -259,11 +259,12 @@ func tagStrength(n *html.Node) float64 {
 	return byTag
 }
 
-// iconHook tells an element from its like by the picture before its text, as in a list of a phone, a pin and a clock.
-func iconHook(n *html.Node) (hook, bool) {
+// byIcon returns a selector that tells an element from its like by the picture before its text, as in a list of a phone,
+// a pin and a clock, or "".
+func byIcon(n *html.Node) string {
 	icon := verify.IconOf(n)
-	if icon == nil {
-		return hook{}, false
+	if icon == nil || tree.IsData(n) {
+		return ""
 	}
 	for _, other := range []*html.Node{beside(n, false), beside(n, true)} {
 		if other == nil || other.Data != n.Data || verify.IconOf(other) == nil {
@@ -272,9 +273,9 @@ func iconHook(n *html.Node) (hook, bool) {
 		theirs := strings.Fields(tree.Attr(verify.IconOf(other), "class"))
 		for _, class := range slices.Backward(strings.Fields(tree.Attr(icon, "class"))) {
 			if isIdentifier(class) && !isGenerated(class) && !slices.Contains(theirs, class) {
-				return hook{tagOf(n) + ":haschild(." + class + ")", byWords + 0.05}, true
+				return tagOf(n) + ":haschild(." + class + ")"
 			}
 		}
 	}
-	return hook{}, false
+	return ""
 }

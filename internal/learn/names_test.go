@@ -27,6 +27,7 @@ func TestChoosingByName(t *testing.T) {
 		item   = `<div class=item><h3>$name</h3><span class=price>$$jobs.50</span><button>Add</button></div>`
 		phone  = `<li><i class="icon-phone"></i> 020 7946 010$n`
 		entry  = `<div class=firm><h3>$name</h3><p class=city>$town</p><ul><li><i class="icon-pin"></i> $n Main St` + phone + `<li><i class="icon-clock"></i> 0900 1700</ul></div>`
+		story  = `<article><h3>$name</h3><p class=byline><a href=/a>Ann $town</a></p></article>`
 		vendor = `{"id":$n,"name":"$name","vendor":{"id":7$n,"city":"$town"}},`
 	)
 	vendors := `[` + strings.TrimSuffix(all(vendor), ",") + `]`
@@ -43,6 +44,10 @@ func TestChoosingByName(t *testing.T) {
 		{"another icon in one row", each(0, 1, entry) + each(1, 2, strings.Replace(entry, phone, "", 1)) + each(2, 6, entry), "name;city;phone", lakeMill + "city:Lorain,phone:null}"},
 		{"a label before the first of many", `<title>Soup</title><h1>Soup</h1><p><span>Method</span> <time>9 min</time></p><ol><li itemprop=recipeInstructions>Chop the leeks finely.<li itemprop=recipeInstructions>Boil them in the stock.</ol><div>` +
 			strings.Repeat(all(`<p><b>$town</b> <time>May 1$n, 2026</time></p>`), 3) + `</div>`, "title;instructions:strings", "1 {title:Soup,instructions:[Chop the leeks finely.,Boil them in the stock.]}"},
+		{"cards under an introduction", `<title>Notices</title><h1>Notices</h1><p class=summary>What has closed.</p><div>` + all(`<article><h3>$name</h3><p>The works in $town will close for good at the end of the year, as its owners have told the staff.</p></article>`) + `</div>`,
+			"name;summary", lakeMill + "summary:The works in Lorain will close for good at the end of the year, as its owners have told the staff.}"},
+		{"one author in the example, and two in another row", each(0, 1, story) + each(1, 2, strings.Replace(story, "</a>", "</a> and <a href=/b>Bo Lund</a>", 1)) + each(2, 6, story),
+			"name=Akron Tool Works;author=Ann Akron", lakeMill + "author:Ann Lorain and Bo Lund}"},
 		{"a record's own key", vendors, "name;id:int", lakeMill + "id:2}"},
 		{"a nested thing's key", vendors, "name;vendor_id:int", lakeMill + "vendor_id:72}"},
 		{"published, not updated", edited, "name;date:date", lakeMill + "date:2026-05-12}"},

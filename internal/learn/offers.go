@@ -201,7 +201,9 @@ type survivor struct {
 func (t *trial) runOldLocators(w *want) (survivors []survivor) {
 	for _, old := range w.old.Locators {
 		r := route{old.Column, old.Above, old.Data, old.Label, old.CSS, old.Path, old.Section}
-		if c := t.follow(old, way{r, strengthOf(old, t.doc)}, w.isList()); c != nil {
+		c := t.follow(old, way{r, strengthOf(old, t.doc)}, w.isList())
+		// A class that only confirmed a position may be a state, unless every row has it.
+		if isPin := old.CheckOnly && verify.IsPinned(w.old); c != nil && (!isPin || c.filled == len(c.values)) {
 			survivors = append(survivors, survivor{c, t.keysOf(w, c), old.CheckOnly})
 		}
 	}

@@ -91,8 +91,9 @@ func (t *trial) explains(page *trial) bool {
 	}
 	heading, _, bold := t.emphasis(t.chosen[title].node)
 	inside := t.region.members()
+	fillsPage := t.recordCount() >= 6 && 4*t.textInRows() > 3*t.of(t.doc.Root).text // what else it says only introduces them
 	return (heading || bold) && t.isWhatThePageIsFor() && !slices.ContainsFunc(page.chosen, func(c *candidate) bool {
-		return c != nil && (c.example > 0 || c != page.chosen[title] && !isWithin(c.node, inside))
+		return c != nil && (c.example > 0 || c != page.chosen[title] && !isWithin(c.node, inside) && !fillsPage)
 	})
 }
 

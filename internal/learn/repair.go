@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -37,6 +38,7 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 	// A site's frame may make up most of its markup, and outlast the listing's.
 	rowsAreGone := len(reading.Rows) == 0 && len(reading.Skipped) == 0 && !verify.SaysEmpty(t.doc)
 	sameMarkup := !rowsAreGone && verify.Resemblance(t.doc, t.profile) >= verify.SameTemplate || stillReadsMost(reading, verdict)
+	standing = slices.DeleteFunc(slices.Clone(verdict.Doubts), func(d record.Doubt) bool { return t.settles(d, reading) })
 	for f, w := range t.wants {
 		column, c := reading.Column(w.Name), t.chosen[f]
 		if w.old == nil || column == nil || len(w.old.Locators) == 0 {
@@ -83,6 +85,38 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 	return standing
 }
 
+// settles reports whether a repair may do away with a doubt. Some also arise from an old reading that is right, so a
+// repair must not merely pick another reading that avoids them.
+func (t *trial) settles(doubt record.Doubt, old *replay.Reading) bool {
+	switch doubt.Kind {
+	case verify.Extent:
+		return false
+	case verify.OtherList:
+		kept := slices.DeleteFunc(slices.Clone(old.Rows), func(row replay.Row) bool { return verify.IsSetApart(row.First) })
+		return len(kept) == len(t.region.rows) || verify.Resemblance(t.doc, t.profile) < verify.SameTemplate
+	case verify.Displaced:
+		f := slices.IndexFunc(t.wants, func(w *want) bool { return w.Name == doubt.Field })
+		if f < 0 || t.chosen[f] == nil || len(t.survived[f]) == 0 {
+			return false
+		}
+		c, was := t.chosen[f], t.survived[f][0]
+		return t.wearsOldDress(t.wants[f], c) || t.onlyLeavesGaps(c, was) || c.recalled > 0.9 && !t.wants[f].isNumber()
+	}
+	return true
+}
+
+// onlyLeavesGaps reports a column that is the old one, but empty in rows that have fewer parts than the largest.
+func (t *trial) onlyLeavesGaps(c *candidate, old survivor) bool {
+	largest, largestGap := 0, 0
+	for row, key := range c.keys {
+		size := t.sum(t.region.sample[row].Span).size
+		if largest = max(largest, size); key != old.keys[row] {
+			largestGap = max(largestGap, size)
+		}
+	}
+	return largestGap > 0 && largestGap < largest && agreesWhereFilled(c.keys, old.keys) && !slices.Contains(t.records, false)
+}
+
 // confirms reports a listing of which only the classes were in doubt, and in which each field's best column is the one
 // that it was read from. Either could be wrong alone, but hardly both in the same way.
 func (t *trial) confirms(verdict verify.Verdict) bool {
@@ -105,11 +139,16 @@ func isInPlaceOf(old *replay.Column, n *html.Node) bool {
 	return n.Parent != nil && l.Path != "" && path.Base(l.Path) == n.Parent.Data
 }
 
-var bracketed = regexp.MustCompile(`[(\[]([^)\]]*[\pL%][^)\]]*|0{3}s?)[)\]]`)
+var (
+	bracketed = regexp.MustCompile(`\([^)]*\)|\[[^\]]{2,}\]`)
+	scaling   = regexp.MustCompile(`(?i)%|\b(?:000s?|k|m|bn|mn|mil|miles|milliers|millones|millions?|mio|mrd|tsd|migliaia)\b`)
+)
 
-// bracketsDiffer reports a label that now has other words in brackets, which is where a unit stands.
+// bracketsDiffer reports a label whose words in brackets have changed, or that has gained a scale there.
 func bracketsDiffer(was, now string) bool {
-	return bracketed.MatchString(now) && tree.Fold(bracketed.FindString(now)) != tree.Fold(bracketed.FindString(was))
+	before, after := bracketed.FindString(was), bracketed.FindString(now)
+	hasWords := func(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
+	return tree.Fold(before) != tree.Fold(after) && (hasWords(before) && hasWords(after) || scaling.MatchString(after))
 }
 
 // unitIn returns the words of a label that scale its numbers.
@@ -152,13 +191,13 @@ func (p *Proposal) holdToPast(task Task) {
 	verdict := verify.Check(p.Reading, task.Profile, task.History)
 	for _, doubt := range verdict.Doubts {
 		switch doubt.Kind {
-		case verify.Swapped, verify.Struck, verify.NoRows, verify.Partial, verify.Unit, verify.Spelling, verify.Displaced, verify.Extent:
+		case verify.Swapped, verify.Struck, verify.NoRows, verify.Partial, verify.Unit, verify.Spelling, verify.Displaced, verify.Badge:
 			p.doubt(doubt)
 		case verify.HalfReceived:
 			if p.Reading.Doc.Ending == tree.Open && verify.Resemblance(p.Reading.Doc, task.Profile) >= verify.SameTemplate {
 				p.doubt(doubt)
 			}
-		case verify.Blank, verify.Drifted, verify.WrongType, verify.OtherList:
+		case verify.Blank, verify.Drifted, verify.WrongType, verify.OtherList, verify.RowsLost:
 			if sameMarkup || doubt.Kind == verify.Blank && p.Recipe.Rows != nil || slices.Contains(verdict.Borrowed, doubt.Field) {
 				p.doubt(doubt)
 			}

@@ -41,7 +41,7 @@ func (t *trial) vetValue(w *want, c *candidate, others []*candidate) {
 	if t.hasBadges(w, c) {
 		c.doubt, c.survived = c.doubt+2, 0
 	}
-	if w.Type == schema.String && c.example == 0 && (shareOf(c.matches, isOneOfNames) > 0 || len(c.steps) > 0 && c.steps[0].Own && shareOf(c.matches, joinsNames) > 0) {
+	if w.Type == schema.String && w.mentions("author") && !strings.Contains(w.Name, "first") && t.takesOneOfNames(c) {
 		c.doubt, c.survived = c.doubt+3, 0
 	}
 	if t.region.single {
@@ -50,9 +50,7 @@ func (t *trial) vetValue(w *want, c *candidate, others []*candidate) {
 	if len(c.steps) > 0 && c.steps[0].Line != 0 && slices.ContainsFunc(others, func(other *candidate) bool { return len(other.steps) == 0 && slices.Equal(other.keys, c.keys) }) {
 		c.doubt += 0.6 // its own element will be found whatever the lines before it
 	}
-	if t.isOneOfParagraphs(w, c.column) {
-		c.survived = 0
-	}
+
 	elements := make([]*html.Node, len(c.matches))
 	for row, match := range c.matches {
 		if c.keys[row] != "" && !match.Loose {
@@ -64,6 +62,15 @@ func (t *trial) vetValue(w *want, c *candidate, others []*candidate) {
 		c.doubt, c.survived = c.doubt+3, 0
 	}
 	t.recallDress(w, c, elements)
+}
+
+// takesOneOfNames reports a column that has only a part of "A and B", unless the example takes that part too.
+func (t *trial) takesOneOfNames(c *candidate) bool {
+	isPart := isOneOfNames
+	if len(c.steps) > 0 && c.steps[0].Own {
+		isPart = joinsNames
+	}
+	return shareOf(c.matches, isPart) > 0 && !slices.ContainsFunc(t.exampleRows, func(row int) bool { return row >= 0 && c.example > 0 && isPart(c.matches[row].First) })
 }
 
 // isOneOfNames also looks at the wrapper that a name may have to itself.
@@ -137,36 +144,40 @@ func (c *candidate) yieldTo(better *candidate) {
 	}
 }
 
-// hasBadges reports a text that takes in a badge in some rows only, or that did not before.
-func (t *trial) hasBadges(w *want, c *candidate) bool {
+// hasBadges reports a text that takes in a badge, unless the example does too.
+func (t *trial) hasBadges(w *want, c *candidate) (found bool) {
 	if !w.isText() || len(c.steps) > 0 {
 		return false
 	}
-	count := 0
 	for row, match := range c.matches {
-		if match.IsZero() || verify.BadgeIn(match.First, c.values[row]) == nil {
-			continue
-		}
-		if count++; slices.Contains(t.exampleRows, row) && c.example == 1 {
-			return false
+		if !match.IsZero() && verify.BadgeIn(match.First, c.values[row], c.ways[0].column) != nil {
+			if found = true; slices.Contains(t.exampleRows, row) && c.example == 1 {
+				return false
+			}
 		}
 	}
-	return count > 0 && (3*count < 2*c.filled || t.profile.Field(w.Name) != nil && len(t.profile.Field(w.Name).Quirks) == 0 && t.profile.KnowsQuirks)
+	return found
 }
 
 // recallDress credits the column whose elements are marked as the field's were, where the old locator now finds others.
 func (t *trial) recallDress(w *want, c *candidate, elements []*html.Node) {
-	past := t.profile.Field(w.Name)
-	if past == nil || past.Dress == nil {
-		return
-	}
-	dressed := 0
-	for row, n := range elements {
-		dressed += int(is(n != nil && n.Type == html.ElementNode && verify.DressOf(t.region.sample[row], n) == *past.Dress))
-	}
-	if dressed == c.filled {
+	if t.wearsOldDress(w, c) {
 		c.survived = max(c.survived, 0.7)
-	} else if verify.Displaces(t.region.sample, elements, past.Dress) >= 0 {
+	} else if past := t.profile.Field(w.Name); past != nil && verify.Displaces(t.region.sample, elements, past) >= 0 {
 		c.survived = 0
 	}
+}
+
+// wearsOldDress reports a column whose elements are all marked as the field's were, by a class that says what they are.
+func (t *trial) wearsOldDress(w *want, c *candidate) bool {
+	past := t.profile.Field(w.Name)
+	if past == nil || past.Dress == nil || !slices.ContainsFunc(strings.Fields(past.Dress.Class), func(class string) bool { return t.classHook(class).strength >= byWords }) {
+		return false
+	}
+	for row, match := range c.matches {
+		if !match.IsZero() && (match.First.Type != html.ElementNode || verify.DressOf(t.region.sample[row], match.First) != *past.Dress) {
+			return false
+		}
+	}
+	return true
 }

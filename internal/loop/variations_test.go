@@ -48,7 +48,7 @@ func expectNotices(t *testing.T, result *record.Result, rows []notice, lacking s
 	}
 }
 
-const plainCard = `<div class="notice"><h3 class="employer"><a href="/n">{E}</a></h3><p class="city">{C}</p><span class="jobs">{W}</span></div>`
+const plainCard = `<div class="notice"><h3 class="employer"><a href="/notices/{W}">{E}</a></h3><p class="city">{C}</p><span class="jobs">{W}</span></div>`
 
 func TestWhatJoinsARowDoesNotBecomeItsValue(t *testing.T) {
 	for name, change := range map[string][2]string{
@@ -124,13 +124,51 @@ func TestAnotherListIsNotAppended(t *testing.T) {
 	b.expect("/", inSite(table("Open notices", 0)+table("Withdrawn notices", 50)), "needs_review reused 1")
 }
 
+func TestOrdinaryVariationIsNoRot(t *testing.T) {
+	const (
+		plain   = `<div><h3><a href="/notices/{W}">{E}</a></h3><p>{C}</p><span>{W}</span></div>`
+		colours = `<div><h3>{E}</h3><p>{C}</p><span class="css-1x9k2ab">{W}</span><span class="css-7hq3z0p">7</span></div>`
+		icons   = `<div><h3>{E}</h3><ul><li><i class="fa fa-pin"></i> {C}<li><i class="fa fa-users"></i> {W}</ul></div>`
+		terms   = `<div><h3>{E}</h3><dl><dt>City<dd class="city">{C}<dt>Workers<dd class="workers">{W}</dl></div>`
+	)
+	list := func(first int, usual, odd string) string {
+		return `<div class="list">` + cards(first, usual, odd) + `</div>`
+	}
+	traded := strings.NewReplacer("css-1x9k2ab", "css-7hq3z0p", "css-7hq3z0p", "css-1x9k2ab").Replace(colours)
+	for name, pages := range map[string][2]string{
+		"a notice that is built as a row": {list(0, plain, ""), `<div><h3><a href="/hours">Closed today</a></h3><p>All offices</p><span>24</span></div>` + list(50, plain, "")},
+		"hashed colours":                  {list(0, colours, ""), list(50, colours, traded)},
+		"another icon":                    {list(0, icons, ""), list(50, icons, strings.Replace(icons, "fa-pin", "fa-video", 1))},
+		"terms that vary":                 {list(0, terms, strings.Replace(terms, "City", "Town", 1)), list(50, terms, strings.Replace(terms, "City", "Town", 1))},
+		"a list of past things":           {"<h2>Notices</h2>" + list(0, plain, ""), "<h2>Archived notices</h2>" + list(50, plain, "")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := taught(t)
+			expectNotices(t, b.read("/1", inSite(pages[0])), notices(0, 9), "")
+			expectNotices(t, b.expect("/2", inSite(pages[1]), "validated reused 1"), notices(50, 9), "")
+		})
+	}
+}
+
+func TestBadgesMayBeTheValue(t *testing.T) {
+	const row = `<tr><td>{E}<td><span class="badge">Closure</span>`
+	table := func(first int, odd string) string {
+		return inSite("<table><tr><th>Employer<th>Kind" + cards(first, row, odd) + "</table>")
+	}
+	b := newBench(t, "employer", "kind")
+	b.expect("/1", table(0, strings.Replace(row, "Closure", "Layoff", 1)), "validated learned 1")
+	if kind := b.expect("/2", table(50, row+` <span class="badge">Updated</span>`), "validated reused 1").Records[1].Get("kind"); kind != "Closure Updated" {
+		t.Errorf("got %q", kind)
+	}
+}
+
 func TestWhatATemplateAlwaysHadIsNoDoubt(t *testing.T) {
-	card := strings.Replace(plainCard, "{C}", `<span class="label">In</span> {C}`, 1)
+	card := strings.Replace(plainCard, "{C}", `<span class="label">New</span> {C}`, 1)
 	page := func(first int) string { return inSite("<aside>" + cards(first, card, "") + "</aside>") }
 	b, n := taught(t), notices(0, 1)[0]
-	b.want("employer="+n.employer, "city=In "+n.city)
+	b.want("employer="+n.employer, "city=New "+n.city)
 	b.expect("/1", page(0), "validated learned 1")
-	b.expectValue(b.expect("/2", page(50), "validated reused 1"), "city", "In "+notices(50, 1)[0].city)
+	b.expectValue(b.expect("/2", page(50), "validated reused 1"), "city", "New "+notices(50, 1)[0].city)
 }
 
 func TestTheseChangesAreHeld(t *testing.T) {
@@ -223,7 +261,7 @@ func TestTheFirstOfSeveralParagraphsOrGroupsIsNotTheWhole(t *testing.T) {
 	b := newBench(t, "employer="+first.employer, "text=The plant in "+first.city+" will close.")
 	b.expect("/1", inSite(cards(0, one, "")), "validated learned 1")
 	result := b.read("/2", inSite(cards(50, one, strings.Replace(one, "</p>", "</p><p>Talks go on.</p>", 1))))
-	if text, _ := result.Records[1].Get("text").(string); result.Status != record.Validated || !strings.HasSuffix(text, "close. Talks go on.") {
+	if text, _ := result.Records[1].Get("text").(string); result.Status != record.NeedsReview || !strings.HasSuffix(text, "close. Talks go on.") {
 		t.Errorf("%s: %q", result.Status, text)
 	}
 

@@ -32,6 +32,8 @@ type Reading struct {
 type SkippedRow struct {
 	Row
 	Number, Filled int
+	// Unparsed says that it also has figures in a field's place, which are not of the field's type.
+	Unparsed bool
 }
 
 // Column is one field's cells, by record.
@@ -82,7 +84,9 @@ func (r *Reading) read(fields []field, minFields int) {
 		}
 		if filled := r.ownFields(i); filled < minFields {
 			if row.Text() != "" {
-				r.Skipped = append(r.Skipped, SkippedRow{row, i + 1, filled})
+				r.Skipped = append(r.Skipped, SkippedRow{row, i + 1, filled, slices.ContainsFunc(r.Columns, func(c Column) bool {
+					return c.Cells[i].Value == nil && strings.ContainsAny(c.Cells[i].Raw(), "0123456789")
+				})})
 			}
 			continue
 		}

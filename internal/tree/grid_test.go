@@ -47,7 +47,7 @@ func TestGrid(t *testing.T) {
 		},
 		{
 			"an export's stamp is no record",
-			`<tr><th>Firm<th>Town<th>Jobs<th>Day<tr><td>Acme<td>Kent<td>4<td>1<tr><td>Erie<td>Lima<td>5<td>2<tr><td>Report generated<td>1 May<td><td>`,
+			`<tr><th>Firm<th>Town<th>Jobs<th>Day<tr><td>Acme<td>Kent<td>4<td>1<tr><td>Erie<td>Lima<td>5<td>2<tr><td>Report generated<td>1 May 2026<td><td>`,
 			"Firm|Town|Jobs|Day", "Acme|Kent|4|1 Erie|Lima|5|2",
 		},
 		{"footnote marks are no text", `<tr><th>Town<sup>[a]</sup><th>Jobs<tr><td>Kent<td>4<sup><a href=#n>[12]</a></sup>`, "Town|Jobs", "Kent|4"},

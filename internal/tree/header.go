@@ -224,7 +224,10 @@ var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand |sub-?)?totals?|totale|tot
 
 var subtotalLabel = regexp.MustCompile(`(?i)^(?:sub-? ?tota+le?s?|sous-total|zwischensumme)\b`)
 
-var stampLabel = regexp.MustCompile(`(?i)^(?:(?:report|data|file|list) )?(?:generated|exported|printed|extracted|downloaded|last updated)\b`)
+var (
+	stampLabel = regexp.MustCompile(`(?i)^(?:(?:report|data|file|list) )?(?:generated|exported|printed|extracted|downloaded|last updated)(?:$|:| on\b| at\b| by\b| \d)`)
+	stampTime  = regexp.MustCompile(`\b20\d\d\b|\d:\d\d`)
+)
 
 // isStamp reports a row that says when a file was made, and lacks cells that a record has.
 func isStamp(row, record *Row) bool {
@@ -234,7 +237,7 @@ func isStamp(row, record *Row) bool {
 			gaps++
 		}
 	}
-	return gaps > 1 && stampLabel.MatchString(firstText(row))
+	return gaps > 1 && stampLabel.MatchString(firstText(row)) && stampTime.MatchString(Text(row.Node))
 }
 
 // isAmongRecords reports a row that has words in several cells, as the record after it has: a firm called Total.

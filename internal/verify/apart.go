@@ -3,7 +3,6 @@ package verify
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -13,36 +12,43 @@ import (
 	"github.com/reweave/reweave/recipe"
 )
 
-// IsSetApart reports a node in a sidebar, among related items, or under a heading such as "Past events".
-func IsSetApart(n *html.Node) bool {
-	return tree.Enclosing(n, atom.Aside) != nil || IsAmongOthers(n) || namesBygones(headingAbove(n))
+// IsSetApart reports a node in a sidebar or among related items.
+func IsSetApart(n *html.Node) bool { return tree.Enclosing(n, atom.Aside) != nil || IsAmongOthers(n) }
+
+// isAmongBygones reports a node under a heading such as "Closed bids", on a page that has "Open bids" before it.
+func isAmongBygones(n *html.Node) bool {
+	past := headingAbove(n)
+	things := thingsOf(past, "past", "closed", "expired", "archived", "previous", "former", "awarded", "cancelled", "canceled", "withdrawn", "sold")
+	for n = past; n != nil && things != ""; n = tree.Before(n) {
+		if thingsOf(n, "open", "current", "upcoming", "active") == things {
+			return true
+		}
+	}
+	return false
 }
 
-// headingAbove returns the text of the heading that stands just before a node, or before a box around it.
-func headingAbove(n *html.Node) string {
+// headingAbove returns the heading that stands just before a node, or before a box around it, or nil.
+func headingAbove(n *html.Node) *html.Node {
 	const levels, siblings = 5, 4
 	for level := 0; n != nil && level < levels; n, level = n.Parent, level+1 {
 		for before, back := n.PrevSibling, 0; before != nil && back < siblings; before, back = before.PrevSibling, back+1 {
-			if rank := tree.HeadingLevel(before); rank == 1 {
-				return ""
-			} else if rank > 0 {
-				return tree.Text(before)
+			if tree.HeadingLevel(before) > 0 {
+				return before
 			}
 		}
 	}
-	return ""
+	return nil
 }
 
-func namesBygones(heading string) bool {
-	words := strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool { return !unicode.IsLetter(r) })
-	if len(words) == 0 || len(words) > 3 {
-		return false
+// thingsOf returns the rest of a heading that starts with one of the words, or "".
+func thingsOf(heading *html.Node, words ...string) string {
+	if heading == nil || tree.HeadingLevel(heading) == 0 {
+		return ""
 	}
-	switch words[0] {
-	case "past", "closed", "expired", "archive", "archived", "previous", "former", "awarded", "cancelled", "canceled", "withdrawn", "sold":
-		return true
+	if first, rest, _ := strings.Cut(tree.Text(heading), " "); slices.Contains(words, strings.ToLower(first)) {
+		return tree.Fold(rest)
 	}
-	return false
+	return ""
 }
 
 // rowSetApart returns the first row that starts a list which is set apart, or -1.
@@ -54,7 +60,7 @@ func rowSetApart(r *replay.Reading) int {
 	var parent *html.Node
 	for i, lists := 0, 0; i < len(r.Rows) && lists < mostLists; i++ {
 		if row := r.Rows[i]; row.First.Parent != parent {
-			if parent, lists = row.First.Parent, lists+1; IsSetApart(row.First) {
+			if parent, lists = row.First.Parent, lists+1; IsSetApart(row.First) || isAmongBygones(row.First) {
 				return i
 			}
 		}

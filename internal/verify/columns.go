@@ -17,7 +17,7 @@ import (
 type counts struct{ filled, unparsed, struck, disputed, items int }
 
 func tally(column *replay.Column) (n counts) {
-	pinned := isPinned(column.Field)
+
 	for i := range column.Cells {
 		cell := &column.Cells[i]
 		if cell.Value == nil {
@@ -31,7 +31,7 @@ func tally(column *replay.Column) (n counts) {
 		if i < keptRecords && replay.IsStruck(cell.Element()) {
 			n.struck++
 		}
-		if bits.OnesCount16(cell.Differed) > bits.OnesCount16(cell.Agreed) || pinned && cell.Agreed == 0 {
+		if bits.OnesCount16(cell.Differed) > bits.OnesCount16(cell.Agreed) {
 			n.disputed++
 		}
 	}
@@ -45,7 +45,7 @@ func (c *checker) checkColumn(column *replay.Column) {
 		known = &recipe.FieldProfile{}
 	}
 	share := func(count, of int) float64 { return float64(count) / float64(max(1, of)) }
-	disputed := share(now.disputed, now.filled) > share(known.Disputed, known.Filled)+0.1
+
 	switch {
 	case len(f.Locators) == 0 && !replay.IsNested(f.Type):
 		c.doubt(NeverLocated, f.Name, "%s was not found on the page", f.Name)
@@ -67,9 +67,8 @@ func (c *checker) checkColumn(column *replay.Column) {
 		c.doubt(Blank, f.Name, "%s is now %q throughout", f.Name, filler(column, known))
 	case firstPending(column) >= 0:
 		c.doubt(Blank, f.Name, "the %s of record %d is still loading", f.Name, firstPending(column)+1)
-	case isPinned(f) && (disputed || now.disputed > 0 && known.Filled > 0 && known.Disputed == 0):
-		c.doubt(Restyled, f.Name, "%s is read by position, and in %d of %d records another class stands there", f.Name, now.disputed, now.filled)
-	case disputed:
+	case IsPinned(f) && known.Filled > 0 && c.checkPin(column):
+	case !IsPinned(f) && share(now.disputed, now.filled) > share(known.Disputed, known.Filled)+0.1:
 		c.doubt(Disputed, f.Name, "the places that used to agree on %s differ in %d of %d records", f.Name, now.disputed, now.filled)
 	case known.Filled > 0 && known.Struck == 0 && now.struck > 0 && (f.Type == schema.Float || f.Type == schema.Int || 2*now.struck > min(now.filled, keptRecords)):
 		c.doubt(Struck, f.Name, "%s is now read from struck-through text", f.Name)

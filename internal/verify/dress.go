@@ -34,7 +34,7 @@ func DressOf(row replay.Row, n *html.Node) recipe.Dress {
 
 // IconOf returns the picture that an element's text starts with, or nil.
 func IconOf(n *html.Node) *html.Node {
-	first := n.FirstChild
+	first := tree.Opened(n).FirstChild
 	if first != nil && first.Type == html.TextNode && first.NextSibling != nil && tree.IsBlank(first) {
 		first = first.NextSibling
 	}
@@ -49,7 +49,7 @@ func worn(row replay.Row, dress recipe.Dress, value *html.Node) (ofTag int, byAn
 	row.Walk(func(n *html.Node) bool {
 		if n.Type == html.ElementNode && n.Data == dress.Tag {
 			ofTag++
-			byAnother = byAnother || DressOf(row, n) == dress && !tree.Contains(n, value) && !tree.Contains(value, n) && !tree.IsBlank(n)
+			byAnother = byAnother || DressOf(row, n) == dress && !tree.Contains(n, value) && !tree.Contains(value, n) && !tree.IsBlank(n) && !replay.IsStruck(n)
 		}
 		return !tree.IsCode(n)
 	})
@@ -84,7 +84,7 @@ func StandIn(rows []replay.Row, elements []*html.Node) int {
 				continue
 			}
 			row := wearers[odd][0]
-			if dress.Term != dresses[usual].Term && dress.Term != "" && dresses[usual].Term != "" && len(models) > len(wearers[odd]) {
+			if dress.Term != dresses[usual].Term && dress.Term != "" && dresses[usual].Term != "" && len(models) > len(wearers[odd]) && sharesClass(elements[row]) {
 				return row
 			}
 			own, _ := worn(rows[row], dress, elements[row])
@@ -97,6 +97,16 @@ func StandIn(rows []replay.Row, elements []*html.Node) int {
 		}
 	}
 	return -1
+}
+
+// sharesClass reports a definition that no class tells from the next one or the one before.
+func sharesClass(definition *html.Node) bool {
+	for other := range definition.Parent.ChildNodes() {
+		if other != definition && other.Data == definition.Data && tree.Attr(other, "class") == tree.Attr(definition, "class") {
+			return true
+		}
+	}
+	return false
 }
 
 // elementsOf returns the elements that a field of a listing was read from. It is nil where a header or a label vouches
@@ -119,7 +129,8 @@ func elementsOf(r *replay.Reading, column *replay.Column) []*html.Node {
 }
 
 // uniformDress returns the dress that all of a field's elements wear, and nothing else in their rows does, or nil.
-func uniformDress(r *replay.Reading, column *replay.Column) *recipe.Dress {
+// It also counts the most elements with that tag in one row.
+func uniformDress(r *replay.Reading, column *replay.Column) (_ *recipe.Dress, most int) {
 	const fewest = 3
 	var dress recipe.Dress
 	count, elements := 0, elementsOf(r, column)
@@ -130,23 +141,25 @@ func uniformDress(r *replay.Reading, column *replay.Column) *recipe.Dress {
 		if count++; count == 1 {
 			dress = DressOf(r.Rows[i], n)
 		}
-		if _, shared := worn(r.Rows[i], dress, n); shared || DressOf(r.Rows[i], n) != dress {
-			return nil
+		ofTag, shared := worn(r.Rows[i], dress, n)
+		if most = max(most, ofTag); shared || DressOf(r.Rows[i], n) != dress {
+			return nil, 0
 		}
 	}
 	if count < fewest || dress.Class+dress.Icon+dress.Term == "" {
-		return nil
+		return nil, 0
 	}
 	// The texts are slices of the page, which a profile must not keep in memory.
 	texts := detached([]string{dress.Tag, dress.Class, dress.Within, dress.Icon, dress.Term})
-	return &recipe.Dress{Tag: texts[0], Class: texts[1], Within: texts[2], Icon: texts[3], Term: texts[4]}
+	return &recipe.Dress{Tag: texts[0], Class: texts[1], Within: texts[2], Icon: texts[3], Term: texts[4]}, most
 }
 
-// Displaces returns the first row in which the element that was read has not the field's dress, and another has, or -1.
-func Displaces(rows []replay.Row, elements []*html.Node, dress *recipe.Dress) int {
+// Displaces returns the first row that has gained an element, and in which another than the one that was read has the
+// field's dress, or -1. Without the gain, the dress is more likely a state, such as a winner's.
+func Displaces(rows []replay.Row, elements []*html.Node, known *recipe.FieldProfile) int {
 	for i, n := range elements {
-		if n != nil && dress != nil && DressOf(rows[i], n) != *dress {
-			if _, byAnother := worn(rows[i], *dress, n); byAnother {
+		if n != nil && known.Dress != nil && DressOf(rows[i], n) != *known.Dress {
+			if ofTag, byAnother := worn(rows[i], *known.Dress, n); byAnother && ofTag > known.OfTag {
 				return i
 			}
 		}
@@ -164,21 +177,27 @@ func (c *checker) displacesByShape(column *replay.Column, known *recipe.FieldPro
 	if len(shape) < 3 || len(c.summary(known).whole().shapes()) > 1 {
 		return -1
 	}
+	first := -1
 	for i, n := range elements {
-		if n == nil || Shape(column.Cells[i].Raw()) == shape {
+		if n == nil {
 			continue
 		}
-		if next := tree.NextElement(n); next != nil && next.Data == n.Data && Shape(tree.Text(next)) == shape {
-			return i
+		if next := tree.NextElement(n); next == nil || next.Data != n.Data || Shape(tree.Text(next)) != shape {
+			continue
+		}
+		if Shape(column.Cells[i].Raw()) == shape {
+			return -1 // the neighbour has that shape anyway
+		} else if first < 0 {
+			first = i
 		}
 	}
-	return -1
+	return first
 }
 
 // checkDress notices a value that is read from another element than the field's own.
 func (c *checker) checkDress(column *replay.Column, known *recipe.FieldProfile) {
 	name, rows, elements := column.Field.Name, c.reading.Rows, elementsOf(c.reading, column)
-	if row := max(Displaces(rows, elements, known.Dress), c.displacesByShape(column, known, elements)); row >= 0 {
+	if row := max(Displaces(rows, elements, known), c.displacesByShape(column, known, elements)); row >= 0 {
 		c.doubt(Displaced, name, "in record %d something new, %q, stands before the place that held %s", row+1, tree.Shorten(column.Cells[row].Raw(), 40), name)
 	} else if row := StandIn(rows, elements); row >= 0 && c.isNew(known.Quirks, standIn) {
 		c.doubt(Displaced, name, "record %d may have no %s: %q is marked as another thing is in the others", row+1, name, tree.Shorten(column.Cells[row].Raw(), 40))

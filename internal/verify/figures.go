@@ -130,7 +130,7 @@ func turnedToCents(before []string, column *replay.Column) bool {
 			is = append(is, math.Abs(value))
 		}
 	}
-	if len(is) < fewest || strings.ContainsAny(firstText(column), ".,") {
+	if len(is) < fewest || strings.Trim(firstText(column), "0123456789") != "" {
 		return false
 	}
 	fractions := 0

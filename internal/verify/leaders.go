@@ -1,40 +1,70 @@
 package verify
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"github.com/reweave/reweave/internal/replay"
 	"github.com/reweave/reweave/internal/tree"
+	"github.com/reweave/reweave/schema"
 )
 
-// Leaders returns, in page order, the elements just before a list that hold what its rows hold, as a lead story and
-// featured entries do. Model is one of the rows.
+// Leaders returns, in page order, the elements just before a list that are of its rows' sort, as a lead story and
+// featured entries are. Model is one of the rows.
 func Leaders(first, model *html.Node) (leaders []*html.Node) {
 	const most = 6
-	if model.FirstChild == nil || model.FirstChild == model.LastChild && model.FirstChild.FirstChild == nil {
+	if model.DataAtom == atom.Tr || tree.Find(model, atom.A) == nil {
 		return nil
 	}
+	defer func() { slices.Reverse(leaders) }()
 	for _, start := range []*html.Node{first, first.Parent} {
 		for n := start.PrevSibling; n != nil && len(leaders) < most; n = n.PrevSibling {
 			if n.Type != html.ElementNode || tree.HeadingLevel(n) > 1 || tree.Unseen(n) {
 				continue
 			}
-			if !mayLead(n, model) || !builtAlike(tree.Whole(n).Inside(), tree.Whole(model).Inside()) || tree.IsBlank(n) {
-				slices.Reverse(leaders)
+			if !isAkin(n, model) {
 				return leaders
 			}
 			leaders = append(leaders, n)
 		}
 	}
-	slices.Reverse(leaders)
 	return leaders
 }
 
-func mayLead(n, model *html.Node) bool {
-	return model.DataAtom != atom.Tr && (n.DataAtom == atom.Div || n.DataAtom == atom.Article || n.DataAtom == atom.Section || n.DataAtom == atom.Li)
+// isAkin asks for much, since an introduction, a notice and a toolbar are often built as a row is: a link into the same
+// folder, and either a date or two of the same classes.
+func isAkin(n, model *html.Node) bool {
+	if n.DataAtom != atom.Div && n.DataAtom != atom.Article && n.DataAtom != atom.Section && n.DataAtom != atom.Li {
+		return false
+	}
+	link := tree.Find(n, atom.A)
+	if link == nil {
+		return false
+	}
+	own, theirs := tree.Attr(link, "href"), tree.Attr(tree.Find(model, atom.A), "href")
+	folder := func(href string) string { return path.Dir(strings.TrimSuffix(href, "/")) }
+	if own == theirs || folder(own) != folder(theirs) || folder(own) == "." || !builtAlike(tree.Whole(n).Inside(), tree.Whole(model).Inside()) {
+		return false
+	}
+	hasDate := func(n *html.Node) bool { return len(schema.FindDates(tree.Text(n))) > 0 }
+	classes := classesIn(model)
+	shared := slices.DeleteFunc(classesIn(n), func(class string) bool { return !slices.Contains(classes, class) })
+	return len(shared) > 1 && folder(own) != "/" || hasDate(n) && hasDate(model)
+}
+
+// classesIn returns the classes of the elements below n that show text.
+func classesIn(n *html.Node) (classes []string) {
+	tree.Whole(n).Inside().Walk(func(inner *html.Node) bool {
+		if class := tree.Attr(inner, "class"); class != "" && !slices.Contains(classes, class) && !tree.IsBlank(inner) {
+			classes = append(classes, class)
+		}
+		return true
+	})
+	return classes
 }
 
 // leadersLost counts the leaders that would fill every field.

@@ -41,7 +41,7 @@ func rememberQuirks(r *replay.Reading, profile *recipe.Profile) {
 	for i := range r.Columns {
 		column := &r.Columns[i]
 		field := profile.Field(column.Field.Name)
-		field.Dress = uniformDress(r, column)
+		field.Dress, field.OfTag = uniformDress(r, column)
 		note := func(quirk string, found bool) {
 			if found {
 				field.Quirks = append(field.Quirks, quirk)
@@ -59,7 +59,7 @@ func (c *checker) checkText(column *replay.Column, known *recipe.FieldProfile) {
 	name := column.Field.Name
 	if c.isNew(known.Quirks, badged) {
 		if badge := firstBadge(c.reading, column); badge != nil {
-			c.doubt(Extent, name, "%s now takes in a badge or a label, %q", name, tree.Text(badge))
+			c.doubt(Badge, name, "%s now takes in a badge or a label, %q", name, tree.Text(badge))
 			return
 		}
 	}
@@ -80,7 +80,7 @@ func firstBadge(r *replay.Reading, column *replay.Column) *html.Node {
 	}
 	for i := range column.Cells {
 		if cell := &column.Cells[i]; cell.Value != nil && cell.Node != nil {
-			if badge := BadgeIn(cell.Node, cell.Raw()); badge != nil {
+			if badge := BadgeIn(cell.Node, cell.Raw(), column.Field.Locators[0].Column); badge != nil {
 				return badge
 			}
 		}
@@ -88,21 +88,28 @@ func firstBadge(r *replay.Reading, column *replay.Column) *html.Node {
 	return nil
 }
 
-// BadgeIn returns the element, such as a "New" or a "Sale", that adds a word or two at one end of n's text, or nil.
-func BadgeIn(n *html.Node, text string) (badge *html.Node) {
-	const longestBadge, longestText = 24, 300
-	if n.FirstChild == nil || n.FirstChild == n.LastChild && n.FirstChild.Type == html.TextNode || len(text) > longestText {
+// BadgeIn returns the element at one end of n's text that adds a "New" or a "Sale" to it, or repeats its column's header.
+// Its words count as much as its class, since a status or a tag is often shown as a badge and is the value.
+func BadgeIn(n *html.Node, text, header string) (badge *html.Node) {
+	const longestText = 300
+	if first := tree.Opened(n).FirstChild; first == nil || first == n.LastChild && first.Type == html.TextNode || len(text) > longestText {
 		return nil
 	}
+	inBadges := 0
 	tree.Walk(n, func(inner *html.Node) bool {
-		if badge == nil && inner != n && inner.Type == html.ElementNode && namesBadge(tree.Attr(inner, "class")) {
-			words := tree.Text(inner)
-			if words != "" && len(words) <= longestBadge && len(words) < len(text) && !hasDigits(words) && (strings.HasPrefix(text, words) || strings.HasSuffix(text, words)) {
-				badge = inner
-			}
+		if inner == n || inner.Type != html.ElementNode || !namesBadge(tree.Attr(inner, "class")) {
+			return !tree.Unseen(inner)
 		}
-		return badge == nil && !tree.Unseen(inner)
+		words := tree.Text(inner)
+		inBadges += len(words) + 1
+		if words != "" && (strings.HasPrefix(text, words) || strings.HasSuffix(text, words)) && (words == header || isNotice(words)) {
+			badge = inner
+		}
+		return false
 	})
+	if inBadges >= len(text) {
+		return nil
+	}
 	return badge
 }
 
@@ -110,9 +117,17 @@ func BadgeIn(n *html.Node, text string) (badge *html.Node) {
 func namesBadge(classes string) bool {
 	for class := range strings.FieldsSeq(classes) {
 		switch strings.ToLower(class[strings.LastIndexAny(class, "-_")+1:]) {
-		case "badge", "label", "pill", "chip", "ribbon", "sticker", "flair", "prefix", "new", "onsale":
+		case "badge", "label", "pill", "ribbon", "sticker", "flair", "new", "onsale":
 			return true
 		}
+	}
+	return false
+}
+
+func isNotice(words string) bool {
+	switch tree.Fold(words) {
+	case "new", "neu", "nouveau", "nuevo", "sale", "onsale", "soldout", "hot", "featured", "sponsored", "promoted", "updated", "pinned", "sticky", "solved", "breaking":
+		return true
 	}
 	return false
 }
@@ -122,14 +137,21 @@ func firstThatGoesOn(r *replay.Reading, column *replay.Column) int {
 	if r.Doc.Kind != tree.HTML || !isWholeText(column.Field) {
 		return -1
 	}
+	namesAll := strings.Contains(column.Field.Name, "author") && !strings.Contains(column.Field.Name, "first")
+	// Where every row has a paragraph after the value's, that one is another thing.
+	endsRow := r.Program.Recipe.Rows != nil && slices.ContainsFunc(column.Cells, func(cell replay.Cell) bool {
+		return isPlainParagraph(cell.Node) && !isPlainParagraph(tree.NextElement(cell.Node))
+	})
 	return slices.IndexFunc(column.Cells, func(cell replay.Cell) bool {
-		return cell.Value != nil && cell.Node != nil && (IsOneOfNames(cell.Node) || r.Program.Recipe.Rows != nil && isFirstOfParagraphs(cell.Node, cell.Raw()))
+		return cell.Value != nil && cell.Node != nil && (namesAll && IsOneOfNames(cell.Node) || endsRow && isFirstOfParagraphs(cell.Node, cell.Raw()))
 	})
 }
 
+func isPlainParagraph(n *html.Node) bool { return n != nil && n.DataAtom == atom.P && len(n.Attr) == 0 }
+
 func isFirstOfParagraphs(n *html.Node, text string) bool {
-	isPlain := func(n *html.Node) bool { return n != nil && n.DataAtom == atom.P && len(n.Attr) == 0 }
-	return isPlain(n) && strings.HasSuffix(text, ".") && isPlain(tree.NextElement(n)) && strings.HasSuffix(tree.Text(tree.NextElement(n)), ".")
+	next := tree.NextElement(n)
+	return isPlainParagraph(n) && strings.HasSuffix(text, ".") && isPlainParagraph(next) && strings.HasSuffix(tree.Text(next), ".")
 }
 
 // IsOneOfNames reports an element that an "and" joins to its like, as either of two authors is.

@@ -36,6 +36,11 @@ func (c *checker) checkRows() {
 		if row := slices.IndexFunc(r.Rows, func(row replay.Row) bool { return holdsAnother(r, row) }); row >= 0 {
 			c.doubt(RowsLost, "", "record %d has its fields again under another heading, and these were not read", row+1)
 		}
+		if at := slices.IndexFunc(r.Skipped, func(row replay.SkippedRow) bool {
+			return row.Unparsed && row.Filled > 0 && row.Filled == len(r.Columns)-1 && builtAlike(r.Rows[len(r.Rows)/2].Span, row.Span)
+		}); at >= 0 {
+			c.doubt(RowsLost, "", "row %d was left out, as one of its values is not of its field's type", r.Skipped[at].Number)
+		}
 		for row := range min(len(r.Rows), keptRecords) {
 			if holdsSeveral(r, row) {
 				c.doubt(RowsLost, "", "record %d is the first of several in its part of the page, and the others were not read", row+1)
@@ -107,7 +112,10 @@ func lookAlikes(r *replay.Reading) (count, complete int) {
 	}
 	claimed := make(map[*html.Node]bool, len(r.Rows)+len(r.Skipped))
 	for _, row := range r.Rows {
-		claimed[row.First] = true
+		// What holds rows is none, though it stands beside a lead entry and would fill every field.
+		for n := row.First; n != nil && !claimed[n]; n = n.Parent {
+			claimed[n] = true
+		}
 	}
 	for _, row := range r.Skipped {
 		claimed[row.First] = true

@@ -122,9 +122,9 @@ func headsOthers(heading *html.Node) bool {
 func NamesOthers(text string) bool {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
 		switch word {
-		case "also", "related", "relatedproducts", "recommended", "recommendations", "similar", "upsell", "upsells", "crosssell", "viewed":
+		case "also", "related", "relatedproducts", "recommended", "recommendations", "similar", "upsell", "upsells", "crosssell":
 			return true
 		}
 	}
-	return false
+	return len(text) >= len("recently viewed") && strings.Contains(tree.Fold(text), "recentlyviewed")
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,13 +21,41 @@ func GoesByPosition(l recipe.Locator) bool {
 	return l.Data == "" && (l.Path != "" || last != "" && !strings.ContainsAny(l.CSS[len(l.CSS)-len(last):], ".#[:\""))
 }
 
-// isPinned reports a field that is read by position, with only a class to show that it is still there.
-func isPinned(f *recipe.Field) bool {
+// IsPinned reports a field that is read by position, with only a class to show that it is still there.
+func IsPinned(f *recipe.Field) bool {
 	if len(f.Locators) != 2 || !f.Locators[1].CheckOnly {
 		return false
 	}
 	pin := f.Locators[1]
 	return strings.HasPrefix(pin.CSS, ".") && pin.Path+pin.Column+pin.Label == "" && GoesByPosition(f.Locators[0])
+}
+
+// checkPin notices a pinned field whose class is gone or elsewhere in every row, or in a row that has a part more or less.
+// In rows that are built as the others are, another class is only a variant, such as a colour.
+func (c *checker) checkPin(column *replay.Column) bool {
+	filled, usual := 0, 0
+	for i := range column.Cells {
+		if cell := &column.Cells[i]; cell.Value != nil {
+			if filled++; cell.Agreed != 0 && usual == 0 {
+				usual = likeSiblings(cell.Element())
+			}
+		}
+	}
+	if name := column.Field.Name; usual == 0 && filled > 2 {
+		c.doubt(Restyled, name, "%s is read by position, and another class now stands there", name)
+		return true
+	}
+	row := slices.IndexFunc(column.Cells, func(cell replay.Cell) bool {
+		if cell.Value == nil || cell.Agreed != 0 || usual == 0 {
+			return false
+		}
+		count := likeSiblings(cell.Element())
+		return count < usual || count > usual && cell.Differed != 0
+	})
+	if row >= 0 {
+		c.doubt(Displaced, column.Field.Name, "record %d has a part more or less, and its %s, %q, is marked unlike the others", row+1, column.Field.Name, tree.Shorten(column.Cells[row].Raw(), 40))
+	}
+	return row >= 0
 }
 
 // Slipped returns the first row in which a value that is read by position has given way to its neighbour, or -1.
@@ -62,7 +91,11 @@ func slippedLine(elements []*html.Node, texts []string) int {
 			counts[i] = len(tree.Whole(n).Lines())
 		}
 	}
-	return firstOdd(counts, func(i int) string { return fmt.Sprint(hasDigits(texts[i]), strings.Contains(texts[i], "@")) })
+	row := firstOdd(counts, func(i int) string { return fmt.Sprint(hasDigits(texts[i]), strings.Contains(texts[i], "@")) })
+	if row >= 0 && counts[row] == slices.Max(counts) {
+		return -1 // a further line is more often added at the end
+	}
+	return row
 }
 
 // firstOdd returns the first row that has neither the usual count, nor the mark that the rows with that count share, or -1.
@@ -110,8 +143,8 @@ func markOf(t schema.Type, n *html.Node, text string) string {
 	case schema.URL:
 		return tree.Fold(tree.Text(n))
 	case schema.Int, schema.Float:
-		if isAmount(text) { // of two prices, only its class may show the former
-			return unitOf(text) + " " + tree.Attr(n, "class")
+		if isAmount(text) && (fallsInPrice(n) || fallsInPrice(previousElement(n))) {
+			return "one of two prices"
 		}
 		return strings.TrimSuffix(unitOf(text), "s")
 	case schema.String:
@@ -123,6 +156,26 @@ func markOf(t schema.Type, n *html.Node, text string) string {
 		}
 	}
 	return ""
+}
+
+// fallsInPrice reports an amount with a smaller one after it. The first may be a former price that nothing marks as one.
+func fallsInPrice(first *html.Node) bool {
+	if first == nil {
+		return false
+	}
+	second := tree.NextElement(first)
+	if second == nil || second.Data != first.Data || replay.IsStruck(first) || !isAmount(tree.Text(first)) || unitOf(tree.Text(first)) != unitOf(tree.Text(second)) {
+		return false
+	}
+	was, _ := schema.ParseFloat(tree.Text(first), "")
+	is, ok := schema.ParseFloat(tree.Text(second), "")
+	return ok && is < was
+}
+
+func previousElement(n *html.Node) *html.Node {
+	for n = n.PrevSibling; n != nil && n.Type != html.ElementNode; n = n.PrevSibling {
+	}
+	return n
 }
 
 func isAmount(text string) bool {

@@ -30,6 +30,7 @@ const (
 	Redesigned   = "redesigned"
 	Restyled     = "restyled"
 	Displaced    = "displaced"
+	Badge        = "badge"
 	Extent       = "extent"
 	OtherList    = "other_list"
 	Unit         = "unit"
