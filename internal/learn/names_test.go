@@ -48,6 +48,8 @@ func TestChoosingByName(t *testing.T) {
 			"name;summary", lakeMill + "summary:The works in Lorain will close for good at the end of the year, as its owners have told the staff.}"},
 		{"one author in the example, and two in another row", each(0, 1, story) + each(1, 2, strings.Replace(story, "</a>", "</a> and <a href=/b>Bo Lund</a>", 1)) + each(2, 6, story),
 			"name=Akron Tool Works;author=Ann Akron", lakeMill + "author:Ann Lorain and Bo Lund}"},
+		{"an example that is the headline and a teaser", `<title>Akron Tool Works</title><h1>Akron Tool Works</h1><p class=city>Akron</p><h2>In this county</h2><ul>` + all(`<li><a href=/$n>$name</a> <i class=city>$town</i>`) + `</ul>`,
+			"name=Akron Tool Works;city=Akron", "1 {name:Akron Tool Works,city:Akron}"},
 		{"a record's own key", vendors, "name;id:int", lakeMill + "id:2}"},
 		{"a nested thing's key", vendors, "name;vendor_id:int", lakeMill + "vendor_id:72}"},
 		{"published, not updated", edited, "name;date:date", lakeMill + "date:2026-05-12}"},

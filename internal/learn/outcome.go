@@ -140,6 +140,12 @@ func (t *trial) outweighs(listing *trial) bool {
 	if len(t.chosen) > 1 && listing.namedByHeader() == len(t.chosen) && listing.recordCount() > 2 {
 		return false // a header names every field
 	}
+	isHeadlined := func(c *candidate) bool {
+		return c != nil && c.example > 0.9 && tree.HeadingLevel(t.headline) == 1 && tree.Contains(t.headline, c.node)
+	}
+	if t.headline != nil && slices.ContainsFunc(t.chosen, isHeadlined) && t.examplesHeld() >= listing.examplesHeld() && !listing.borrowsHeadline() && !isWithin(t.headline, listing.region.members()) {
+		return true // the example is what the page is about, and also one of its teasers or variants
+	}
 	if t.headline != nil && listing.isOfTeasers() {
 		return true
 	}

@@ -22,6 +22,8 @@ func (t *trial) vet(f int, ranked []*candidate) {
 		case t.doc.Kind != tree.HTML || tree.IsData(c.node) || !c.isOwn():
 		case w.isNumber() && c.example > 0 && len(t.exampleText(f)) < 3 && (c.attribute() == "href" || c.attribute() == "src"):
 			c.doubt += unfit // any address has so small a number by chance
+		case len(c.steps) > 0 && c.steps[0].Own && slices.ContainsFunc(c.values, verify.IsConjunction):
+			c.doubt += unfit
 		case c.list:
 			c.doubt += 1.5 * is(t.region.single && slices.ContainsFunc(best, c.isFirstGroupOf))
 		case !t.region.single && !t.canBeReached(c):
@@ -66,20 +68,15 @@ func (t *trial) vetValue(w *want, c *candidate, others []*candidate) {
 
 // takesOneOfNames reports a column that has only a part of "A and B", unless the example takes that part too.
 func (t *trial) takesOneOfNames(c *candidate) bool {
-	isPart := isOneOfNames
-	if len(c.steps) > 0 && c.steps[0].Own {
-		isPart = joinsNames
+	isTaught := func(row int) bool {
+		return row >= 0 && c.example > 0 && !c.matches[row].IsZero() && isOneOfNames(c.matches[row].First)
 	}
-	return shareOf(c.matches, isPart) > 0 && !slices.ContainsFunc(t.exampleRows, func(row int) bool { return row >= 0 && c.example > 0 && isPart(c.matches[row].First) })
+	return shareOf(c.matches, isOneOfNames) > 0 && !slices.ContainsFunc(t.exampleRows, isTaught)
 }
 
 // isOneOfNames also looks at the wrapper that a name may have to itself.
 func isOneOfNames(n *html.Node) bool {
 	return verify.IsOneOfNames(n) || n.PrevSibling == nil && n.NextSibling == nil && n.Parent != nil && verify.IsOneOfNames(n.Parent)
-}
-
-func joinsNames(n *html.Node) bool {
-	return slices.ContainsFunc(slices.Collect(n.ChildNodes()), verify.IsOneOfNames)
 }
 
 // canBeReached is false for a column whose every selector has an earlier match, which the harvest came to another way.

@@ -163,9 +163,14 @@ func joinsLikes(joint *html.Node) bool {
 	if joint == nil || joint.Type != html.TextNode || joint.PrevSibling == nil || joint.NextSibling == nil || joint.PrevSibling.Data != joint.NextSibling.Data {
 		return false
 	}
-	switch strings.TrimSpace(joint.Data) {
+	return IsConjunction(joint.Data) && tree.Attr(joint.NextSibling, "class") == tree.Attr(joint.PrevSibling, "class")
+}
+
+// IsConjunction reports a text that is only an "and".
+func IsConjunction(text string) bool {
+	switch strings.TrimSpace(text) {
 	case "and", "&", "und", "et", "y", "e", "en":
-		return tree.Attr(joint.NextSibling, "class") == tree.Attr(joint.PrevSibling, "class")
+		return true
 	}
 	return false
 }
