@@ -269,6 +269,9 @@ func regionDoubt(trials []*trial) []record.Doubt {
 	if !best.region.single && best.density() < 0.7 && best.region.locator.Headers == nil {
 		return []record.Doubt{{Kind: ThinEvidence, Message: "most rows hold only a part of the fields, so they may be parts of records"}}
 	}
+	if n := best.region.leaders; n > 0 && !slices.ContainsFunc(best.exampleRows, func(row int) bool { return row >= 0 && row < n }) {
+		return []record.Doubt{{Kind: ThinEvidence, Message: "the first record stands before the list, and may be a notice that only looks like one"}}
+	}
 	for _, other := range trials[1:] {
 		if best.total-other.total >= clearLead {
 			break

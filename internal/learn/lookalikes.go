@@ -82,22 +82,23 @@ func digitsIn(text string) (count int) {
 	return count
 }
 
-const counterPattern = `^\d{1,4}[.)] +(\S.*)`
+const counterPattern = `^(?:\d{1,4}[.)] +)?(\S.*)`
 
-var counter = regexp.MustCompile(counterPattern)
+var counter = regexp.MustCompile(`^(\d{1,4})[.)] +\S`)
 
-// isNumbered reports texts that each start with their place in the list.
+// isNumbered reports texts that each start with their place in the list. An ordinal that is part of a title skips some.
 func isNumbered(c *column) bool {
+	const consecutive = 3 // so many of a sample's first rows follow each other on the page
 	last := int64(-1)
-	for _, value := range c.values {
+	for row, value := range c.values {
 		if value == "" {
 			continue
 		}
 		if value[0] > '9' || !counter.MatchString(value) {
 			return false
 		}
-		place, _ := schema.ParseInt(value[:strings.IndexAny(value, ".)")], "")
-		if place <= last {
+		place, _ := schema.ParseInt(counter.FindStringSubmatch(value)[1], "")
+		if place <= last || last >= 0 && row < consecutive && place != last+1 {
 			return false
 		}
 		last = place
@@ -145,7 +146,7 @@ func (t *trial) hasNameApart(w *want, n *html.Node) bool {
 		return false
 	}
 	for child := range n.ChildNodes() {
-		if !endsInName(child) || t.of(child).text == t.of(n).text || t.isCaptionText(w, t.text(child)) {
+		if !endsInName(child) || w.kind == personKind && strings.HasSuffix(tree.Attr(child, "class"), "title") || t.of(child).text == t.of(n).text || t.isCaptionText(w, t.text(child)) {
 			continue
 		}
 		for class := range strings.FieldsSeq(tree.Attr(n, "class")) {

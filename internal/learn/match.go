@@ -45,7 +45,7 @@ func (w *want) match(s *survey, text string) wordMatch {
 		explained := max(best, hinted)
 		m.precision += min(1, 1.25*explained)
 		// A "venue-title" is the venue, as a "venue-address" is not.
-		if isItsName := t.means("name") && w.isText() && m.head == 1; !isItsName {
+		if isItsName := t.means("name") && w.isText() && m.head == 1 && (w.kind != personKind || t.stem == "name"); !isItsName {
 			m.head = min(1, 1.25*explained)
 		}
 		if t.plural && best > 0.7 && w.kind == ratingKind && w.isNumber() && !strings.HasPrefix(t.stem, "star") {

@@ -91,10 +91,18 @@ func (t *trial) explains(page *trial) bool {
 	}
 	heading, _, bold := t.emphasis(t.chosen[title].node)
 	inside := t.region.members()
-	fillsPage := t.recordCount() >= 6 && 4*t.textInRows() > 3*t.of(t.doc.Root).text // what else it says only introduces them
+	fillsPage := t.recordCount() >= 6 && page.valuesOutside(inside) < 2 && 4*t.textInRows() > 3*t.of(t.doc.Root).text // what else it says only introduces them
 	return (heading || bold) && t.isWhatThePageIsFor() && !slices.ContainsFunc(page.chosen, func(c *candidate) bool {
 		return c != nil && (c.example > 0 || c != page.chosen[title] && !isWithin(c.node, inside) && !fillsPage)
 	})
+}
+
+// valuesOutside counts the page's values, but for its title, that stand in none of the nodes.
+func (t *trial) valuesOutside(nodes map[*html.Node]bool) (count int) {
+	for f, c := range t.chosen {
+		count += int(is(c != nil && t.wants[f].kind != titleKind && !isWithin(c.node, nodes)))
+	}
+	return count
 }
 
 // crowdsOut reports rows that are much of the page, and that each offer what the page as one record would take:
@@ -117,7 +125,7 @@ func (t *trial) crowdsOut(page *trial) bool {
 			others++
 		}
 	}
-	return contested > 0 && contested >= others
+	return contested > 0 && contested >= others && page.valuesOutside(inside) < 2 // with more, it has a subject beside the rows
 }
 
 // outweighs decides between the page as one record and its best listing, for a caller who did not say.
@@ -143,7 +151,8 @@ func (t *trial) outweighs(listing *trial) bool {
 	isHeadlined := func(c *candidate) bool {
 		return c != nil && c.example > 0.9 && tree.HeadingLevel(t.headline) == 1 && tree.Contains(t.headline, c.node)
 	}
-	if t.headline != nil && slices.ContainsFunc(t.chosen, isHeadlined) && t.examplesHeld() >= listing.examplesHeld() && !listing.borrowsHeadline() && !isWithin(t.headline, listing.region.members()) {
+	if t.headline != nil && t.shareOfTitle(tree.Fold(t.text(t.headline))) > 0.5 && slices.ContainsFunc(t.chosen, isHeadlined) && t.examplesHeld() >= listing.examplesHeld() &&
+		!listing.borrowsHeadline() && t.valuesOutside(listing.region.members()) > 0 {
 		return true // the example is what the page is about, and also one of its teasers or variants
 	}
 	if t.headline != nil && listing.isOfTeasers() {

@@ -2,41 +2,44 @@ package learn
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/reweave/reweave/internal/tree"
 	"github.com/reweave/reweave/schema"
 )
 
 // hasStray reports a column that is named by a mark in most rows, and that in another row has the mark of something else:
-// a clock where the others have a telephone, or "acres" where they have "beds".
+// "Directions" where the others have "Website" before it, or "acres" where they have "beds".
 func (t *trial) hasStray(w *want, c *candidate) bool {
 	if t.region.single || c.list || c.base != nil || c.naming < 0.3 || c.ways[0].column != "" || tree.IsData(c.node) {
 		return false
 	}
-	marks := []func(row int) string{func(row int) string {
-		return iconWords(c.matches[row].First, "aria-label", "alt", "title", "class")
-	}}
+	var markOf func(row int) string
 	switch {
 	case w.isNumber():
-		marks = append(marks, func(row int) string { return t.unitIn(c.column, row) })
+		markOf = func(row int) string { return t.unitIn(c.column, row) }
 	case w.Type == schema.URL:
-		marks = append(marks, func(row int) string { return tree.Shorten(t.textOf(c.matches[row]), 40) })
+		markOf = func(row int) string { return tree.Shorten(t.textOf(c.matches[row]), 40) }
+	default:
+		return false
 	}
-	return slices.ContainsFunc(marks, func(markOf func(int) string) bool {
-		named, strays := 0, 0
-		for row, key := range c.keys {
-			if key == "" {
-				continue
-			}
-			switch mark := markOf(row); {
-			case mark == "":
-			case w.match(t.survey, mark).precision > 0:
-				named++
-			default:
-				strays++
-			}
+	var named []int
+	var strays []string
+	for row, key := range c.keys {
+		if key == "" {
+			continue
 		}
-		return strays > 0 && 2*named > c.filled
+		switch mark := markOf(row); {
+		case mark == "":
+		case w.match(t.survey, mark).precision > 0:
+			named = append(named, row)
+		default:
+			strays = append(strays, mark)
+		}
+	}
+	// A link may be worded in many ways. It is another one where the other rows have it too.
+	return 2*len(named) > c.filled && slices.ContainsFunc(strays, func(mark string) bool {
+		return w.isNumber() || strings.Contains(t.textOf(t.region.sample[named[0]].Scope), mark)
 	})
 }
 

@@ -103,7 +103,9 @@ func TestALeadEntryIsARecord(t *testing.T) {
 
 	b := taught(t)
 	b.expect("/1", inSite(`<div class="grid">`+cards(0, plainCard, "")+`</div>`), "validated learned 1")
-	expectNotices(t, b.read("/2", led(50)), notices(50, 9), "")
+	if result := b.read("/2", led(50)); result.Status != record.NeedsReview || len(result.Records) != 9 {
+		t.Errorf("%s with %d records", result.Status, len(result.Records))
+	}
 }
 
 func TestAnotherListIsNotAppended(t *testing.T) {
@@ -128,6 +130,7 @@ func TestOrdinaryVariationIsNoRot(t *testing.T) {
 	const (
 		plain   = `<div><h3><a href="/notices/{W}">{E}</a></h3><p>{C}</p><span>{W}</span></div>`
 		colours = `<div><h3>{E}</h3><p>{C}</p><span class="css-1x9k2ab">{W}</span><span class="css-7hq3z0p">7</span></div>`
+		columns = `<div class="row"><div class="col"><h3>{E}</h3><p class="city">{C}</p><p class="jobs">{W}</p></div><div class="col"><h3>Hours</h3><p>Weekdays</p><p>Saturdays</p></div></div>`
 		icons   = `<div><h3>{E}</h3><ul><li><i class="fa fa-pin"></i> {C}<li><i class="fa fa-users"></i> {W}</ul></div>`
 		terms   = `<div><h3>{E}</h3><dl><dt>City<dd class="city">{C}<dt>Workers<dd class="workers">{W}</dl></div>`
 	)
@@ -136,11 +139,13 @@ func TestOrdinaryVariationIsNoRot(t *testing.T) {
 	}
 	traded := strings.NewReplacer("css-1x9k2ab", "css-7hq3z0p", "css-7hq3z0p", "css-1x9k2ab").Replace(colours)
 	for name, pages := range map[string][2]string{
-		"a notice that is built as a row": {list(0, plain, ""), `<div><h3><a href="/hours">Closed today</a></h3><p>All offices</p><span>24</span></div>` + list(50, plain, "")},
-		"hashed colours":                  {list(0, colours, ""), list(50, colours, traded)},
-		"another icon":                    {list(0, icons, ""), list(50, icons, strings.Replace(icons, "fa-pin", "fa-video", 1))},
-		"terms that vary":                 {list(0, terms, strings.Replace(terms, "City", "Town", 1)), list(50, terms, strings.Replace(terms, "City", "Town", 1))},
-		"a list of past things":           {"<h2>Notices</h2>" + list(0, plain, ""), "<h2>Archived notices</h2>" + list(50, plain, "")},
+		"a notice that is built as a row":   {list(0, plain, ""), `<div><h3><a href="/hours">Closed today</a></h3><p>All offices</p><span>24</span></div>` + list(50, plain, "")},
+		"a featured row that is listed too": {list(0, plainCard, ""), `<section>` + strings.SplitAfter(cards(51, plainCard, ""), "</div>")[0][len(`<div class="notice">`):] + `</section>` + list(50, plainCard, "")},
+		"a second column of other things":   {list(0, columns, ""), list(50, columns, "")},
+		"hashed colours":                    {list(0, colours, ""), list(50, colours, traded)},
+		"another icon":                      {list(0, icons, ""), list(50, icons, strings.Replace(icons, "fa-pin", "fa-video", 1))},
+		"terms that vary":                   {list(0, terms, strings.Replace(terms, "City", "Town", 1)), list(50, terms, strings.Replace(terms, "City", "Town", 1))},
+		"a list of past things":             {"<h2>Notices</h2>" + list(0, plain, ""), "<h2>Archived notices</h2>" + list(50, plain, "")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := taught(t)

@@ -10,22 +10,32 @@ import (
 	"github.com/reweave/reweave/internal/tree"
 )
 
-// settleArrows gives its sign to a change that has only an arrow or a colour for one. Beside a price or a rank the
-// same arrow shows a trend, so the field or its header has to call the number a change.
+// settleArrows gives its sign to a change that has only an arrow for one. Beside a price or a rank an arrow shows a
+// trend, so the field has to be called a change. One that is in every row opens a menu, so some have to point up.
 func (c *Column) settleArrows() {
-	names := c.Field.Name
-	if len(c.Field.Locators) > 0 {
-		names += " " + c.Field.Locators[0].Column + " " + c.Field.Locators[0].Label
-	}
+	name := c.Field.Name[strings.LastIndexByte(c.Field.Name, '_')+1:]
 	isSigned := func(cell Cell) bool { return cell.Value != nil && strings.ContainsAny(cell.Texts[0], "+-−–") }
-	if !hasWord(names, "change", "chg", "delta", "growth", "variation") || slices.ContainsFunc(c.Cells, isSigned) {
+	if name != "change" && name != "chg" && name != "delta" || slices.ContainsFunc(c.Cells, isSigned) {
 		return
 	}
+	var falling []*Cell
+	rising := 0
 	for i := range c.Cells {
+		// In a longer text the arrow may belong to another number.
 		cell := &c.Cells[i]
-		if cell.Value == nil || cell.Node == nil || tree.IsData(cell.Node) || !pointsDown(cell) {
+		if cell.Value == nil || cell.Node == nil || tree.IsData(cell.Node) || strings.ContainsFunc(tree.Text(cell.Element()), unicode.IsLetter) {
 			continue
 		}
+		if points(cell.Element(), "▲↑▴", "up", "increase") {
+			rising++
+		} else if points(cell.Element(), "▼↓", "down", "decrease") {
+			falling = append(falling, cell)
+		}
+	}
+	if rising == 0 {
+		return
+	}
+	for _, cell := range falling {
 		switch value := cell.Value.(type) {
 		case int64:
 			cell.Value = min(value, -value)
@@ -35,23 +45,17 @@ func (c *Column) settleArrows() {
 	}
 }
 
-func pointsDown(cell *Cell) (down bool) {
-	tree.Walk(cell.Element(), func(n *html.Node) bool {
+// points reports an element with one of the arrows in its text, or one of the words in the name of a picture or a class.
+func points(element *html.Node, arrows string, words ...string) (found bool) {
+	isWord := func(word string) bool { return slices.Contains(words, strings.ToLower(word)) }
+	tree.Walk(element, func(n *html.Node) bool {
 		for _, a := range n.Attr {
-			isName := a.Key == "class" || a.Key == "alt" || a.Key == "src" || a.Key == "aria-label"
-			down = down || isName && hasWord(a.Val, "down", "negative", "neg", "minus", "decrease") && !hasWord(a.Val, "drop", "hidden", "sm", "md", "lg")
+			if a.Key == "class" || a.Key == "alt" || a.Key == "src" {
+				found = found || slices.ContainsFunc(strings.FieldsFunc(a.Val, func(r rune) bool { return !unicode.IsLetter(r) }), isWord)
+			}
 		}
-		down = down || n.Type == html.TextNode && strings.ContainsAny(n.Data, "▼↓▾")
-		return !down
+		found = found || n.Type == html.TextNode && strings.ContainsAny(n.Data, arrows)
+		return !found
 	})
-	return down
-}
-
-func hasWord(text string, words ...string) bool {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if slices.ContainsFunc(words, func(wanted string) bool { return strings.EqualFold(word, wanted) }) {
-			return true
-		}
-	}
-	return false
+	return found
 }

@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -33,7 +34,6 @@ func readingOf(t *testing.T, body, rows, field string) *replay.Reading {
 
 func TestLocatorsLeadToTheirValues(t *testing.T) {
 	const table = `<table><tr><th>Town<th>Jobs<tr><td colspan=2>May<tr><td><a href=k>Kent</a><td>1,200<tr><td>Lima<td>60-80</table>`
-	const arrows = `<table><tr><th>Firm<th>Change<tr><td>Acme<td><img src=down.gif> 1.20<tr><td>Erie<td><img alt=up> 0.40<tr><td>Wren<td class="is-negative">2<tr><td>Bolt<td>▼ 3`
 	const byHeaders = `{"headers":["town","JOBS"]}`
 	tests := []struct{ name, body, rows, typ, locators, want string }{
 		{"column", table, byHeaders, "int", `{"column":"Jobs"}`, `[1200,null]`},
@@ -48,9 +48,6 @@ func TestLocatorsLeadToTheirValues(t *testing.T) {
 		{"last number", `<p>62 of 90`, `{"css":"p"}`, "int", `{"steps":[{"number":-1}]}`, `[90]`},
 		{"the struck-out price is skipped", `<p><del>$12</del> $9`, `{"css":"p"}`, "float", `{}`, `[9]`},
 		{"a new line starts another number", `<p>10<br>200<p>1 200<br>`, `{"css":"p"}`, "int", `{}`, `[null,1200]`},
-		{"an arrow is a change's sign", arrows, `{"headers":["Change"]}`, "float", `{"column":"Change"}`, `[-1.2,0.4,-2,-3]`},
-		{"beside a rank it is a trend", strings.Replace(arrows, "Change", "Rank", 1), `{"headers":["Rank"]}`, "float", `{"column":"Rank"}`, `[1.2,0.4,2,3]`},
-		{"where signs are written it adds none", arrows + "<tr><td>Pin<td>-5", `{"headers":["Change"]}`, "float", `{"column":"Change"}`, `[1.2,0.4,2,3,-5]`},
 		{"list", `<p><a>x</a>, <a>y</a>`, `{"css":"p"}`, "strings", `{"css":"a"}`, `[["x","y"]]`},
 		{"JSON array", `{"d":{"a/b":[{"n":1.234},{"n":2}]}}`, `{"data":"d/a\\/b[*]"}`, "float", `{"path":"n"}`, `[1.234,2]`},
 		{"XML attribute", `<r><i n="1"/><i n="2"/></r>`, `{"data":"r/i[*]"}`, "int", `{"steps":[{"attribute":"n"}]}`, `[1,2]`},
@@ -90,6 +87,25 @@ func TestABadLocatorIsNamed(t *testing.T) {
 		_, err := replay.Compile(&recipe.Recipe{Fields: []recipe.Field{{Name: "town", Locators: []recipe.Locator{locator}}}})
 		if err == nil || !strings.Contains(err.Error(), `"town"`) {
 			t.Errorf("%+v: got error %v", locator, err)
+		}
+	}
+}
+
+func TestAnArrowIsTheSignOfAChangeAlone(t *testing.T) {
+	const mixed = `<tr><td><img src=down.gif> 1.20<tr><td><img alt=up> 0.40<tr><td><img alt="Negative increase"> 2<tr><td>▼ 3`
+	for _, test := range []struct{ name, field, rows, want string }{
+		{"a change", "day_change", mixed, "[-1.2 0.4 2 -3]"},
+		{"a trend beside a price", "price", mixed, "[1.2 0.4 2 3]"},
+		{"written signs", "change", mixed + "<tr><td>-5", "[1.2 0.4 2 3 -5]"},
+		{"a menu in each row", "change", `<tr><td>4 <i class=caret-down></i><tr><td>5 <i class=caret-down></i>`, "[4 5]"},
+	} {
+		reading := readingOf(t, "<table>"+test.rows, `{"css":"tr"}`, `"name":"`+test.field+`","type":"float","locators":[{}]`)
+		var got []any
+		for _, cell := range reading.Columns[0].Cells {
+			got = append(got, cell.Value)
+		}
+		if fmt.Sprint(got) != test.want {
+			t.Errorf("%s: got %v, want %s", test.name, got, test.want)
 		}
 	}
 }

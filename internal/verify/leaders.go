@@ -29,10 +29,21 @@ func Leaders(first, model *html.Node) (leaders []*html.Node) {
 			if !isAkin(n, model) {
 				return leaders
 			}
-			leaders = append(leaders, n)
+			if !isRepeatedFrom(first, tree.Attr(tree.Find(n, atom.A), "href")) {
+				leaders = append(leaders, n)
+			}
 		}
 	}
 	return leaders
+}
+
+// isRepeatedFrom reports a link that a row has too, the first or a later one.
+func isRepeatedFrom(first *html.Node, href string) (found bool) {
+	tree.Span{First: first, Last: first.Parent.LastChild}.Walk(func(n *html.Node) bool {
+		found = found || n.DataAtom == atom.A && tree.Attr(n, "href") == href
+		return !found
+	})
+	return found
 }
 
 // isAkin asks for much, since an introduction, a notice and a toolbar are often built as a row is: a link into the same
@@ -97,12 +108,30 @@ func holdsSeveral(r *replay.Reading, row int) bool {
 	}
 	top := r.Rows[row].First
 	for box := nodes[len(nodes)-1].Parent; box != nil && box != top && box != top.Parent; box = box.Parent {
-		inside := len(slices.DeleteFunc(slices.Clone(nodes), func(n *html.Node) bool { return !tree.Contains(box, n) }))
+		inside := slices.DeleteFunc(slices.Clone(nodes), func(n *html.Node) bool { return !tree.Contains(box, n) })
 		next := tree.NextElement(box)
-		if inside >= max(2, len(nodes)-1) && next != nil && !tree.IsData(box) && next.Data == box.Data && tree.Attr(next, "class") == tree.Attr(box, "class") &&
-			!slices.ContainsFunc(nodes, func(n *html.Node) bool { return tree.Contains(next, n) }) && builtAlike(tree.Whole(box), tree.Whole(next)) && !tree.IsBlank(next) {
+		if len(inside) >= max(2, len(nodes)-1) && next != nil && !tree.IsData(box) && isLike(next, box) &&
+			!slices.ContainsFunc(nodes, func(n *html.Node) bool { return tree.Contains(next, n) }) && hasLikeOfEach(next, inside) {
 			return true
 		}
 	}
 	return false
+}
+
+func isLike(a, b *html.Node) bool {
+	return a.Data == b.Data && tree.Attr(a, "class") == tree.Attr(b, "class")
+}
+
+// hasLikeOfEach tells another record from a layout's next column: for each value it has one of that markup and sort.
+func hasLikeOfEach(box *html.Node, values []*html.Node) bool {
+	lacking := slices.Clone(values)
+	tree.Walk(box, func(n *html.Node) bool {
+		if at := slices.IndexFunc(lacking, func(value *html.Node) bool {
+			return isLike(n, value) && !tree.IsBlank(n) && SortOf(tree.Text(n)) == SortOf(tree.Text(value))
+		}); at >= 0 {
+			lacking = slices.Delete(lacking, at, at+1)
+		}
+		return len(lacking) > 0
+	})
+	return len(lacking) == 0
 }
