@@ -196,7 +196,10 @@ func TestTheseChangesAreHeld(t *testing.T) {
 		before, after string
 	}{
 		"a unit in brackets": {[]string{"employer", "area:int"}, table("Area (sq mi)", 0), table("Area (km²)", 50)},
-		"cents":              {[]string{"name", "price:float"}, data(0, "{W}.95"), data(50, "{W}95")},
+		"a variant of the class in one row": {
+			[]string{"employer", "city", "workers:int"}, inSite(cards(0, plainCard, "")), inSite(strings.Replace(cards(50, plainCard, ""), `"city"`, `"city-capital"`, 1)),
+		},
+		"cents": {[]string{"name", "price:float"}, data(0, "{W}.95"), data(50, "{W}95")},
 		"a renamed id beside a vendor's": {
 			[]string{"name", "id:int"}, data(0, `5,"id":{W},"vendor":{"id":7{W}}`), data(50, `5,"productId":{W},"vendor":{"id":7{W}}`),
 		},

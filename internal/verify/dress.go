@@ -194,11 +194,39 @@ func (c *checker) displacesByShape(column *replay.Column, known *recipe.FieldPro
 	return first
 }
 
+// firstInVariant returns the first row that lacks a value which no row ever lacked, and has a text under a longer form
+// of the field's class, as "user-online" is of "user". It returns -1 where there is none.
+func firstInVariant(rows []replay.Row, elements []*html.Node, known *recipe.FieldProfile) int {
+	model := slices.IndexFunc(elements, func(n *html.Node) bool { return n != nil })
+	if known.Dress == nil || known.Dress.Class == "" || known.Filled < known.Seen || model < 0 {
+		return -1
+	}
+	for i, read := range elements {
+		found := false
+		rows[i].Walk(func(n *html.Node) bool {
+			if read == nil && n.Type == html.ElementNode && n.Data == known.Dress.Tag {
+				dress := DressOf(rows[i], n)
+				if rest, isLonger := strings.CutPrefix(dress.Class, known.Dress.Class); isLonger && strings.IndexAny(rest, "-_") == 0 && dress.Within == known.Dress.Within {
+					_, isUsual := worn(rows[model], dress, elements[model])
+					found = found || !isUsual && !tree.IsBlank(n)
+				}
+			}
+			return read == nil && !found
+		})
+		if found {
+			return i
+		}
+	}
+	return -1
+}
+
 // checkDress notices a value that is read from another element than the field's own.
 func (c *checker) checkDress(column *replay.Column, known *recipe.FieldProfile) {
 	name, rows, elements := column.Field.Name, c.reading.Rows, elementsOf(c.reading, column)
 	if row := max(Displaces(rows, elements, known), c.displacesByShape(column, known, elements)); row >= 0 {
 		c.doubt(Displaced, name, "in record %d something new, %q, stands before the place that held %s", row+1, tree.Shorten(column.Cells[row].Raw(), 40), name)
+	} else if row := firstInVariant(rows, elements, known); row >= 0 {
+		c.doubt(Displaced, name, "record %d has no %s, but has a text under a variant of its class", row+1, name)
 	} else if row := StandIn(rows, elements); row >= 0 && c.isNew(known.Quirks, standIn) {
 		c.doubt(Displaced, name, "record %d may have no %s: %q is marked as another thing is in the others", row+1, name, tree.Shorten(column.Cells[row].Raw(), 40))
 	}
