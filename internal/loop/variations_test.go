@@ -142,6 +142,7 @@ func TestOrdinaryVariationIsNoRot(t *testing.T) {
 		"a notice that is built as a row":   {list(0, plain, ""), `<div><h3><a href="/hours">Closed today</a></h3><p>All offices</p><span>24</span></div>` + list(50, plain, "")},
 		"a featured row that is listed too": {list(0, plainCard, ""), `<section>` + strings.SplitAfter(cards(51, plainCard, ""), "</div>")[0][len(`<div class="notice">`):] + `</section>` + list(50, plainCard, "")},
 		"a second column of other things":   {list(0, columns, ""), list(50, columns, "")},
+		"the only list in a sidebar":        {list(0, plain, ""), "<aside>" + list(50, plain, "") + "</aside>"},
 		"hashed colours":                    {list(0, colours, ""), list(50, colours, traded)},
 		"another icon":                      {list(0, icons, ""), list(50, icons, strings.Replace(icons, "fa-pin", "fa-video", 1))},
 		"terms that vary":                   {list(0, terms, strings.Replace(terms, "City", "Town", 1)), list(50, terms, strings.Replace(terms, "City", "Town", 1))},

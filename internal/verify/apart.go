@@ -77,19 +77,51 @@ func (c *checker) checkLists() {
 	if !HadNoneSetApart(c.profile) {
 		return
 	}
-	if row := rowSetApart(c.reading); row >= 0 {
+	// A page's only list may stand anywhere, unless the page says that it has none.
+	rows := c.reading.Rows
+	isOnlyList := func() bool {
+		return IsSetApart(rows[0].First) && IsSetApart(rows[len(rows)-1].First) && (c.profile.SaysEmpty || !saysEmptyBefore(rows[0].First))
+	}
+	if row := rowSetApart(c.reading); row > 0 || row == 0 && !isOnlyList() {
 		c.doubt(OtherList, "", "from record %d on, the rows stand in a sidebar or under a heading of related or past items, as none did before", row+1)
 	}
 }
 
-// isBorrowed reports a page's value that stands in a part that is about other things.
+// saysEmptyBefore reports a "no results" among the last texts before a node.
+func saysEmptyBefore(n *html.Node) bool {
+	for texts := 0; n != nil && texts < 12; n = tree.Before(n) {
+		if n.Type == html.TextNode && !tree.IsBlank(n) {
+			if texts++; saysEmpty(tree.Collapse(n.Data)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isOneOfTeasers reports an element in a card, where the next card has its like.
+func isOneOfTeasers(n *html.Node) bool {
+	const levels = 5
+	for card, level := n.Parent, 0; card != nil && level < levels; card, level = card.Parent, level+1 {
+		if next := tree.NextElement(card); next != nil && isLike(next, card) && tree.Find(card, atom.A) != nil && hasLikeOfEach(next, []*html.Node{n}) {
+			return true
+		}
+	}
+	return false
+}
+
+// isBorrowed reports a page's value that stands in a part that is about other things. A sidebar may also hold the
+// page's own facts, so only a label or a run of teasers there counts.
 func isBorrowed(r *replay.Reading, column *replay.Column) bool {
 	if r.Program.Recipe.Rows != nil || r.Doc.Kind != tree.HTML || len(column.Field.Locators) == 0 || NamesOthers(column.Field.Name) {
 		return false
 	}
 	cell := &column.Cells[0]
-	return cell.Value != nil && cell.Node != nil && !tree.IsData(cell.Node) && !NamesOthers(column.Field.Locators[cell.Locator].Label) &&
-		(IsAmongOthers(cell.Node) || tree.Enclosing(cell.Node, atom.Aside) != nil)
+	label := column.Field.Locators[cell.Locator].Label
+	if cell.Value == nil || cell.Node == nil || tree.IsData(cell.Node) || NamesOthers(label) || !IsSetApart(cell.Node) {
+		return false
+	}
+	return label != "" && cell.Agreed == 0 && IsAmongOthers(cell.Node) || isOneOfTeasers(cell.Element())
 }
 
 // isDeclared reports a value that the page's metadata gives too.
