@@ -56,7 +56,7 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 		switch {
 		case !sameMarkup:
 			// Numbers of one size look alike, so under another name they are likely another thing.
-			if c != nil && !c.isVouchedFor() && (c.score() < leastScore+1 && c.form < 1.5 || rowsAreGone && w.isNumber() && t.isNamedOtherwise(c)) {
+			if c != nil && !c.isVouchedFor() && (c.score() < leastScore+1 && c.form < 1.5 && !t.isContested(f) || rowsAreGone && w.isNumber() && t.isNamedOtherwise(c)) {
 				t.chosen[f] = nil
 			}
 		case t.region.single && at < 0 && !blank:
@@ -83,6 +83,12 @@ func (t *trial) reconcile(task Task) (standing []record.Doubt) {
 		}
 	}
 	return standing
+}
+
+// isContested reports a listing's guess with a close rival. It is held for review, where both are worth offering.
+func (t *trial) isContested(f int) bool {
+	rival, lead := t.rival(f)
+	return !t.region.single && rival != nil && lead < clearLead
 }
 
 // settles reports whether a repair may do away with a doubt. Some also arise from an old reading that is right, so a
